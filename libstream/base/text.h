@@ -1,0 +1,44 @@
+// Numbers and bytes to and from text.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/types.h"
+
+namespace perfpipe {
+
+// The number that all of `text` spells, if it fits.
+template <class T>
+std::optional<T> parse_number(std::string_view text, int base = 10) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// A hexadecimal number, with or without "0x".
+std::optional<u64> parse_hex(std::string_view text);
+
+// Two lower-case digits for each byte.
+std::string to_hex(Bytes bytes);
+std::optional<std::string> from_hex(std::string_view digits);
+
+// Removes from `text` all up to and including the first `separator`, and returns what preceded it.
+std::string_view take_until(std::string_view& text, char separator);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string_view trimmed(std::string_view text);
+std::string_view base_name(std::string_view path);
+
+// The length of the well-formed UTF-8 character that `bytes` start with, or 0.
+size_t utf8_length(Bytes bytes);
+
+// Valid UTF-8 that cannot steer a terminal: control characters and stray bytes become \xNN.
+std::string printable(Bytes bytes);
+
+// Such as "12.3 MB".
+std::string human_size(u64 bytes);
+
+}  // namespace perfpipe

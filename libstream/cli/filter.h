@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "cli/options.h"
+#include "event/sink.h"
+#include "io/input.h"
+#include "io/output.h"
+
+namespace perfpipe::ndjson {
+class Reader;
+}
+
+namespace perfpipe::cli {
+
+enum class Encoding : u8 { kEmpty, kRaw, kNdjson, kElf, kText, kOther };
+
+// Which events a tool can work on. Input from another stage gets a message with the fix.
+enum class Stage : u8 {
+  kRaw,    // raw frames
+  kAny,    // raw frames or NDJSON
+  kNamed,  // NDJSON from psym
+};
+
+// The manners that all filters share: choosing inputs and telling their encoding, the output,
+// flushing, progress, Ctrl-C, damage and the exit status.
+class Filter {
+ public:
+  // Adds FILE operands, -i, -o, -f and --debug.
+  Filter(Options& options, Log& log);
+  ~Filter();
+
+  // As given: operands and -i. Empty means the default input.
+  const std::vector<std::string>& paths() const { return paths_; }
+  io::Output& output();
+
+  // Reads every input into `sink`, then calls its on_end.
+  void read_events(Sink& sink, Stage stage, const Interest& interest = {});
+
+  // The two halves of read_events, for tools that also take other encodings.
+  void for_each_input(const std::function<void(io::Input&, Encoding)>& read);
+  void read_events(io::Input& input, Encoding encoding, Sink& sink, Stage stage,
+                   const Interest& interest = {});
+
+  // Reports a `damage` record, and makes the exit status 3. read_events does so by itself.
+  void note_damage(const Record& damage);
+
+  // Finishes the output and returns the exit status.
+  int finish();
+
+ private:
+  std::vector<std::string> chosen_paths() const;
+
+  Log& log_;
+  std::vector<std::string> paths_;
+  std::string output_path_ = "-";
+  bool force_ = false;
+  std::optional<io::Output> output_;
+  std::unique_ptr<ndjson::Reader> ndjson_;  // owns the frames of every NDJSON input
+  u64 damage_count_ = 0;
+  bool drains_on_interrupt_ = false;
+};
+
+}  // namespace perfpipe::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "event/cpu_mode.h"
+#include "event/frame.h"
+#include "event/registers.h"
+#include "event/value.h"
+
+namespace perfpipe {
+
+// One member of a read group (PERF_SAMPLE_READ), as of a sample.
+struct Counter {
+  std::string_view event;
+  u64 delta = 0;             // since this counter's previous sample
+  std::optional<u64> value;  // absent once samples are merged
+  std::optional<u64> id;
+  std::optional<u64> lost;
+};
+
+// The one hot type. Its views borrow from the reader and last for one call of Sink::on_sample;
+// only the frames last longer. Readers reuse one Sample, so nothing is allocated for each.
+struct Sample {
+  std::string_view event;
+  i32 pid = -1;
+  i32 tid = -1;
+  std::optional<u64> time;
+  std::optional<u32> cpu;
+  u64 period = 1;
+  CpuMode mode = CpuMode::kUnknown;
+  std::optional<Address> ip;
+  bool exact_ip = false;
+  std::optional<Address> addr;
+  std::span<const Counter> counters;  // `read` in NDJSON
+  Registers regs;                     // the user's
+
+  // Before psym.
+  std::optional<std::span<const u64>> callchain;  // with context markers
+  std::optional<Bytes> user_stack;                // the valid bytes, from the stack pointer up
+
+  // After psym.
+  std::optional<std::string_view> comm;
+  std::span<const StackEntry> stack;  // innermost first; never empty after psym
+  bool truncated = false;
+  std::optional<u64> count;  // present once samples are merged
+
+  // All other fields, known or not: branch stacks, data sources, tracepoint payloads.
+  Fields details;
+
+  // Back to the defaults, keeping allocated memory.
+  void reset();
+};
+
+}  // namespace perfpipe

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/fd.h"
+#include "io/mapped_file.h"
+
+namespace perfpipe::io {
+
+// A file, pipe or socket, read through a buffer. A view that it returns lasts until the next call
+// that reads.
+class Input {
+ public:
+  // Views are followed by this many readable bytes, so that parsers may load whole vectors.
+  static constexpr size_t kPadding = 64;
+
+  Input(Fd fd, std::string name);
+  // "-" is standard input. A directory opens, but cannot be read.
+  static Input open(const std::string& path);
+  // For tests and fuzzers: these bytes, as a regular file.
+  static Input from_bytes(Bytes bytes);
+
+  // The path, or "standard input".
+  const std::string& name() const { return name_; }
+  const Fd& fd() const { return fd_; }
+  bool is_regular_file() const { return S_ISREG(status_.st_mode); }
+  bool is_directory() const { return S_ISDIR(status_.st_mode); }
+  // How many bytes have been consumed.
+  u64 offset() const { return offset_; }
+
+  // All that is buffered: at least `size` bytes, unless the input ends first.
+  Bytes peek(size_t size);
+  void consume(size_t size);
+
+  // For readers that keep bytes in their own memory. Waits for at least one; 0 is the end.
+  size_t read_some(std::span<char> into);
+
+  // The whole input, of which nothing may have been consumed. A pipe is first spooled to an
+  // unlinked private file.
+  MappedFile map();
+
+  // Called before each read that would wait.
+  void on_blocking(std::function<void()> hook) { on_blocking_ = std::move(hook); }
+  // Told now and then how far a regular file has been read. Reads report by themselves; a reader
+  // that maps the file calls report_progress.
+  void on_progress(std::function<void(u64 done, u64 total)> hook) {
+    on_progress_ = std::move(hook);
+  }
+  void report_progress(u64 done, u64 total) const {
+    if (on_progress_) on_progress_(done, total);
+  }
+
+  // Treats the rest as text: drops a byte order mark, and reads UTF-16 as UTF-8.
+  void begin_text();
+
+ private:
+  size_t read_from_fd(std::span<char> into);
+  void make_room(size_t size);
+  Fd spool(const std::function<Bytes()>& next_part) const;
+
+  Fd fd_;
+  std::string name_;
+  struct stat status_;
+  std::unique_ptr<char[]> buffer_;
+  size_t capacity_ = 0;
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  u64 offset_ = 0;
+  u64 bytes_read_ = 0;
+  bool ended_ = false;
+  std::function<void()> on_blocking_;
+  std::function<void(u64, u64)> on_progress_;
+};
+
+}  // namespace perfpipe::io

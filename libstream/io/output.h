@@ -1,0 +1,63 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <string>
+
+#include "base/fd.h"
+
+namespace perfpipe::io {
+
+// Buffered output. Throws OutputClosed when the reader has gone, and Error for any other failure.
+// The destructor writes nothing: call finish.
+class Output {
+ public:
+  Output(Fd fd, std::string name);
+  // "-" is standard output. An existing file keeps its contents until there is something to write,
+  // so a run that fails early loses nothing.
+  static Output open(const std::string& path);
+
+  const Fd& fd() const { return fd_; }
+  bool is_terminal() const { return is_terminal_; }
+
+  // Room for `size` bytes. Fill some of it, then pass the end of that to commit.
+  char* reserve(size_t size) {
+    if (size > static_cast<size_t>(limit_ - next_)) make_room(size);
+    return next_;
+  }
+  void commit(char* end) { next_ = end; }
+
+  void write(Bytes bytes) { commit(std::copy(bytes.begin(), bytes.end(), reserve(bytes.size()))); }
+  void put(char byte) {
+    *reserve(1) = byte;
+    ++next_;
+  }
+  template <class... Args>
+  void print(fmt::format_string<Args...> format, Args&&... args) {
+    write(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  // Makes a regular file readable by its owner alone. Call it before writing process memory.
+  void make_private();
+
+  void flush();
+  // Flushes, and empties an existing file even if nothing was written.
+  void finish();
+
+ private:
+  void make_room(size_t size);
+
+  Fd fd_;
+  std::string name_;
+  bool is_terminal_;
+  bool holds_old_contents_ = false;
+  std::unique_ptr<char[]> buffer_;
+  char* next_ = nullptr;
+  char* limit_ = nullptr;
+};
+
+// Lets a pipe hold as much as the system allows without privileges. Does nothing to other files.
+void enlarge_pipe(int fd);
+
+}  // namespace perfpipe::io
