@@ -15,9 +15,9 @@ struct Frame {
   // Dense, from 0, among the frames that reach one sink: an index for the sink's own tables.
   u32 id = 0;
 
-  std::string sym;          // empty if unnamed
-  std::optional<u64> off;   // from the start of the symbol that holds the code
-  ObjectId object;          // the path is `dso`, empty with no map; the rest comes with dso_off
+  std::string sym;         // empty if unnamed
+  std::optional<u64> off;  // from the start of the symbol that holds the code
+  ObjectId object;         // the path is `dso`, empty with no map; the rest comes with dso_off
   std::optional<FileOffset> dso_off;
   std::string file;
   u32 line = 0;

@@ -9,7 +9,7 @@ namespace perfpipe::io {
 // Splits text into lines that end in LF, CRLF, CR or the end of the input.
 class LineReader {
  public:
-  static constexpr size_t kMaxLineSize = size_t{64} << 20;
+  static constexpr size_t kMaxLineSize = size_t{32} << 20;
 
   explicit LineReader(Input& input) : input_(input) {}
 

@@ -20,6 +20,7 @@ class Output {
 
   const Fd& fd() const { return fd_; }
   bool is_terminal() const { return is_terminal_; }
+  bool is_untouched() const { return buffer_ == nullptr; }
 
   // Room for `size` bytes. Fill some of it, then pass the end of that to commit.
   char* reserve(size_t size) {

@@ -1,0 +1,37 @@
+#include "io/line_reader.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace perfpipe::io {
+
+std::optional<std::string_view> LineReader::next() {
+  if (after_cr_ && input_.peek(1).starts_with('\n')) input_.consume(1);
+  ++line_number_;
+  for (size_t searched = 0;;) {
+    const Bytes text = input_.peek(searched + 1);
+    const u64 start = input_.offset();
+    const size_t lf = text.find('\n', std::max(no_lf_before_, start) - start);
+    no_lf_before_ = start + std::min(lf, text.size());
+    const size_t end = std::min(lf, text.substr(0, lf).find('\r', searched));
+
+    if (std::min(end, text.size()) > kMaxLineSize) {
+      throw Malformed(start, "the line is longer than the limit of {} MiB", kMaxLineSize >> 20);
+    }
+    if (end != Bytes::npos) {
+      after_cr_ = text[end] == '\r';
+      input_.consume(end + 1);
+      return text.substr(0, end);
+    }
+    if (text.size() == searched) {
+      input_.consume(text.size());
+      if (!text.empty()) return text;
+      --line_number_;
+      return std::nullopt;
+    }
+    searched = text.size();
+  }
+}
+
+}  // namespace perfpipe::io

@@ -1,0 +1,31 @@
+#include "io/mapped_file.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace perfpipe::io {
+
+MappedFile::MappedFile(const Fd& file) {
+  const size_t size = file.status().st_size;
+  if (size == 0) return;
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) throw_errno("cannot map {} bytes", size);
+  bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::evict(u64 offset, u64 size) const {
+  if (offset >= bytes_.size()) return;
+  const u64 end = offset + std::min(size, bytes_.size() - offset);
+  const u64 start = offset - offset % getpagesize();
+  madvise(const_cast<char*>(bytes_.data()) + start, end - start, MADV_DONTNEED);
+}
+
+}  // namespace perfpipe::io
