@@ -1,0 +1,150 @@
+#include "ndjson/event_parser.h"
+
+#include "base/text.h"
+#include "ndjson/json_text.h"
+
+namespace perfpipe::ndjson {
+namespace {
+
+using simdjson::SUCCESS;
+
+Record to_record(std::string_view type, simdjson::dom::object members) {
+  Record record{unescape_bytes(type), {}};
+  for (const auto& [name, value] : members) {
+    if (name != "type") record.fields.add(unescape_bytes(name), to_value(value));
+  }
+  if (type == "header" && record["version"].to_u64() > kFormatVersion) {
+    throw Error("the stream is of format version {}, and this perfpipe reads up to {}: upgrade it",
+                *record["version"].to_u64(), kFormatVersion);
+  }
+  return record;
+}
+
+}  // namespace
+
+simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
+  Element element;
+  if (const auto error = parse(json).get(element)) return error;
+  simdjson::dom::object members;
+  std::string_view type;
+  if (element.get(members) != SUCCESS || members["type"].get(type) != SUCCESS) {
+    if (element.is_array()) throw BadEvent("an array is no event: unpack it with jq -c '.[]'");
+    throw BadEvent("an event must be an object with a \"type\"");
+  }
+  if (type == "sample") {
+    fill_sample(members);
+    sink.on_sample(sample_);
+  } else {
+    sink.on_record(to_record(type, members));
+  }
+  return SUCCESS;
+}
+
+// Leaves a compact stack in `stack_`, and out of the element. If both what precedes the stack and
+// each of its frames are valid JSON, so is the whole.
+simdjson::simdjson_result<Element> EventParser::parse(std::string_view json) {
+  constexpr std::string_view kStackStart = R"(,"stack":[)";
+  stack_.clear();
+  if (json.starts_with(R"({"type":"sample",)") && json.ends_with("}]}")) {
+    if (const size_t start = json.find(kStackStart); start != std::string_view::npos) {
+      std::string_view frames = json.substr(start + kStackStart.size());
+      frames.remove_suffix(2);
+      auto rest = parser_.parse(json.substr(0, start), "}");
+      if (rest.error() == SUCCESS && stack_parser_.parse_compact(frames, stack_)) return rest;
+      stack_.clear();
+    }
+  }
+  return parser_.parse_padded(json);
+}
+
+void EventParser::fill_sample(simdjson::dom::object members) {
+  sample_.reset();
+  decoded_.clear();
+  for (const Member& member : members) {
+    if (!member.value.is_null()) set_field(member);
+  }
+  sample_.stack = stack_;
+  if (sample_.count == 0) throw BadEvent("\"count\" must be at least 1");
+}
+
+void EventParser::set_field(const Member& member) {
+  const std::string_view name = member.key;
+  // clang-format off
+  if (name == "type") return;
+  if (name == "event") sample_.event = as_bytes(member);
+  else if (name == "comm") sample_.comm = as_bytes(member);
+  else if (name == "pid") sample_.pid = as_task_id(member);
+  else if (name == "tid") sample_.tid = as_task_id(member);
+  else if (name == "time") sample_.time = as_u64(member);
+  else if (name == "cpu") sample_.cpu = static_cast<u32>(as_u64(member));
+  else if (name == "period") sample_.period = as_u64(member);
+  else if (name == "count") sample_.count = as_u64(member);
+  else if (name == "mode") sample_.mode = cpu_mode_named(as_text(member));
+  else if (name == "ip") sample_.ip = as_u64(member);
+  else if (name == "callchain") read_callchain(member);
+  else if (name == "stack") stack_parser_.parse(member, stack_);
+  else if (name == "truncated") sample_.truncated = as_flag(member);
+  else if (name == "exact_ip") sample_.exact_ip = as_flag(member);
+  else if (name == "addr") sample_.addr = as_u64(member);
+  else if (name == "read") read_counters(member);
+  else if (name == "regs") read_registers(member);
+  else if (name == "user_stack") read_user_stack(member);
+  else sample_.details.add(unescape_bytes(name), to_value(member.value));
+  // clang-format on
+}
+
+std::string_view EventParser::as_bytes(const Member& member) {
+  const std::string_view text = as_text(member);
+  return may_hold_escapes(text) ? decoded_.emplace_back(unescape_bytes(text)) : text;
+}
+
+void EventParser::read_callchain(const Member& member) {
+  callchain_.clear();
+  for (const Element element : as<simdjson::dom::array>(member, "an array")) {
+    std::string_view text;
+    std::optional<u64> entry;
+    if (element.get(text) == SUCCESS) {
+      entry = text.starts_with("0x") ? parse_hex(text) : marker_named(text);
+    }
+    if (!entry) throw_wrong_kind(member, "a list of \"0x…\" addresses and context words");
+    callchain_.push_back(*entry);
+  }
+  sample_.callchain = callchain_;
+}
+
+void EventParser::read_counters(const Member& member) {
+  counters_.clear();
+  for (const Element element : as<simdjson::dom::array>(member, "an array")) {
+    simdjson::dom::object fields;
+    if (element.get(fields) != SUCCESS) throw_wrong_kind(member, "a list of objects");
+    Counter& counter = counters_.emplace_back();
+    for (const Member& field : fields) {
+      if (field.key == "event") counter.event = as_bytes(field);
+      if (field.key == "delta") counter.delta = as_u64(field);
+      if (field.key == "value") counter.value = as_u64(field);
+      if (field.key == "id") counter.id = as_u64(field);
+      if (field.key == "lost") counter.lost = as_u64(field);
+    }
+  }
+  sample_.counters = counters_;
+}
+
+void EventParser::read_registers(const Member& member) {
+  const auto fields = as<simdjson::dom::object>(member, "an object");
+  std::string_view abi;
+  if (fields["abi"].get(abi) != SUCCESS) throw_wrong_kind(member, "an object with an \"abi\"");
+  sample_.regs.abi = abi_named(abi);
+  for (const Member& field : fields) {
+    if (const auto number = register_named(sample_.regs.abi, field.key)) {
+      sample_.regs.set(*number, as_u64(field));
+    }
+  }
+}
+
+void EventParser::read_user_stack(const Member& member) {
+  auto bytes = from_hex(as_text(member));
+  if (!bytes) throw BadEvent("\"user_stack\" must be hexadecimal bytes");
+  sample_.user_stack = decoded_.emplace_back(std::move(*bytes));
+}
+
+}  // namespace perfpipe::ndjson

@@ -1,0 +1,140 @@
+#include "ndjson/json_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace perfpipe::ndjson {
+namespace {
+
+bool needs_no_escape(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+
+// U+F780 to U+F7FF.
+bool starts_with_byte_escape(std::string_view text) {
+  return text.size() >= 3 && (text.starts_with("\xef\x9e") || text.starts_with("\xef\x9f"));
+}
+
+// Returns how many of the bytes it used.
+size_t append_special(std::string& json, Bytes bytes) {
+  const u8 first = bytes[0];
+  const size_t length = starts_with_byte_escape(bytes) ? 0 : utf8_length(bytes);
+  const auto out = std::back_inserter(json);
+  if (length == 0) {
+    fmt::format_to(out, "\\uf7{:02x}", first);
+    return 1;
+  }
+  const u8 last = bytes[length - 1];
+  if (first == '"' || first == '\\') {
+    json += {'\\', bytes[0]};
+  } else if (first == '\n' || first == '\t') {
+    json += first == '\n' ? "\\n" : "\\t";
+  } else if (length == 1 || (first == 0xc2 && last < 0xa0)) {  // would steer a terminal
+    fmt::format_to(out, "\\u{:04x}", last);
+  } else {
+    json += bytes.substr(0, length);
+  }
+  return length;
+}
+
+struct ValueAppender {
+  std::string& json;
+
+  void operator()(std::monostate) const { json += "null"; }
+  void operator()(bool flag) const { json += flag ? "true" : "false"; }
+  void operator()(std::integral auto number) const {
+    const fmt::format_int digits(number);
+    json.append(digits.data(), digits.size());
+  }
+  void operator()(double number) const {
+    json += std::isfinite(number) ? fmt::to_string(number) : "null";
+  }
+  void operator()(Hex pattern) const {
+    char digits[16];
+    json.append("\"0x").append(digits, put_hex_digits(digits, pattern.bits)) += '"';
+  }
+  void operator()(const std::string& text) const { append_string(json, text); }
+  void operator()(const Array& elements) const {
+    json += '[';
+    for (const Value& element : elements) {
+      if (&element != elements.data()) json += ',';
+      append_value(json, element);
+    }
+    json += ']';
+  }
+  void operator()(const Fields& fields) const {
+    const size_t start = json.size();
+    append_members(json, fields);
+    json.replace(start, 1, "{") += '}';  // the brace replaces the first comma
+  }
+};
+
+}  // namespace
+
+void append_string(std::string& json, Bytes bytes) {
+  json += '"';
+  while (!bytes.empty()) {
+    const size_t plain = std::ranges::find_if_not(bytes, needs_no_escape) - bytes.begin();
+    json += bytes.substr(0, plain);
+    bytes.remove_prefix(plain);
+    if (!bytes.empty()) bytes.remove_prefix(append_special(json, bytes));
+  }
+  json += '"';
+}
+
+void append_value(std::string& json, const Value& value) {
+  std::visit(ValueAppender{json}, value.variant());
+}
+
+void append_members(std::string& json, const Fields& fields) {
+  for (const Field& field : fields.all()) {
+    json += ',';
+    append_string(json, field.name);
+    json += ':';
+    append_value(json, field.value);
+  }
+}
+
+std::string frame_text_after_ip(const Frame& frame) {
+  std::string json;
+  json.reserve(frame.sym.size() + frame.object.path.size() + 48);
+  const ValueAppender append{json};
+  const auto add = [&](std::string_view name, const auto& value) {
+    json.append(",\"").append(name).append("\":");
+    append(value);
+  };
+  if (!frame.sym.empty()) add("sym", frame.sym);
+  if (frame.off) add("off", *frame.off);
+  if (!frame.object.path.empty()) add("dso", frame.object.path);
+  if (!frame.object.build_id.empty()) add("build_id", frame.object.build_id.hex());
+  if (const auto& inode = frame.object.inode) {
+    add("inode", fmt::format("{}:{}:{}:{}", inode->device_major, inode->device_minor, inode->number,
+                             inode->generation));
+  }
+  if (frame.dso_off) add("dso_off", Hex{static_cast<u64>(*frame.dso_off)});
+  if (!frame.file.empty()) add("file", frame.file);
+  if (frame.line != 0) add("line", frame.line);
+  if (!frame.why.empty()) add("why", frame.why);
+  if (frame.kernel) add("kernel", true);
+  if (frame.inlined) add("inlined", true);
+  if (frame.jit) add("jit", true);
+  if (frame.interrupted) add("interrupted", true);
+  append_members(json, frame.unknown_fields);
+  json += '}';
+  return json;
+}
+
+std::string unescape_bytes(std::string_view text) {
+  if (!may_hold_escapes(text)) return std::string(text);
+  std::string bytes;
+  while (!text.empty()) {
+    const bool is_escape = starts_with_byte_escape(text);
+    bytes += is_escape ? static_cast<char>((text[1] & 3) << 6 | (text[2] & 0x3f)) : text[0];
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return bytes;
+}
+
+}  // namespace perfpipe::ndjson

@@ -1,0 +1,130 @@
+#include "ndjson/writer.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "ndjson/json_text.h"
+
+namespace perfpipe::ndjson {
+namespace {
+
+// Enough for a short name, its punctuation and any number.
+constexpr size_t kMemberRoom = 40;
+
+char* put(char* out, std::string_view text) {
+  std::memcpy(out, text.data(), text.size());
+  return out + text.size();
+}
+
+char* put_number(char* out, std::string_view prefix, std::integral auto number) {
+  return std::to_chars(put(out, prefix), out + kMemberRoom, number).ptr;
+}
+
+char* put_quoted_hex(char* out, u64 number) {
+  return put(put_hex_digits(put(out, "\"0x"), number), "\"");
+}
+
+Array counters_as_value(std::span<const Counter> counters) {
+  Array members;
+  for (const Counter& counter : counters) {
+    Fields fields{{"event", counter.event}, {"delta", counter.delta}};
+    if (counter.value) fields.add("value", *counter.value);
+    if (counter.id) fields.add("id", *counter.id);
+    if (counter.lost) fields.add("lost", *counter.lost);
+    members.emplace_back(std::move(fields));
+  }
+  return members;
+}
+
+void append_registers(std::string& json, const Registers& registers) {
+  json.append(R"(,"regs":{"abi":")").append(name_of(registers.abi)) += '"';
+  for (u64 mask = registers.mask; mask != 0; mask &= mask - 1) {
+    const unsigned number = std::countr_zero(mask);
+    json.append(",\"").append(register_name(registers.abi, number)).append("\":");
+    append_value(json, Hex{registers.values[number]});
+  }
+  json += '}';
+}
+
+}  // namespace
+
+void Writer::on_record(const Record& record) {
+  scratch_ = R"({"type":)";
+  append_string(scratch_, record.type);
+  append_members(scratch_, record.fields);
+  output_.write(scratch_ += "}\n");
+}
+
+void Writer::on_sample(Sample& sample) {
+  if (sample.user_stack && !std::exchange(made_private_, true)) output_.make_private();
+  write_names(sample);
+  write_numbers(sample);
+  write_rare_fields(sample);
+  if (sample.callchain) write_callchain(*sample.callchain);
+  // The stack comes last, which is where the reader's fast path looks for it.
+  if (!sample.stack.empty()) write_stack(sample.stack);
+  output_.write("}\n");
+}
+
+void Writer::write_names(const Sample& sample) {
+  scratch_ = R"({"type":"sample","event":)";
+  append_string(scratch_, sample.event);
+  if (sample.comm) append_string(scratch_ += R"(,"comm":)", *sample.comm);
+  output_.write(scratch_);
+}
+
+void Writer::write_numbers(const Sample& sample) {
+  char* out = output_.reserve(12 * kMemberRoom);
+  out = put_number(out, R"(,"pid":)", sample.pid);
+  out = put_number(out, R"(,"tid":)", sample.tid);
+  if (sample.time) out = put_number(out, R"(,"time":)", *sample.time);
+  if (sample.cpu) out = put_number(out, R"(,"cpu":)", *sample.cpu);
+  out = put_number(out, R"(,"period":)", sample.period);
+  if (sample.count) out = put_number(out, R"(,"count":)", *sample.count);
+  out = put(put(put(out, R"(,"mode":")"), name_of(sample.mode)), "\"");
+  if (sample.ip) out = put_quoted_hex(put(out, R"(,"ip":)"), *sample.ip);
+  if (sample.exact_ip) out = put(out, R"(,"exact_ip":true)");
+  if (sample.addr) out = put_quoted_hex(put(out, R"(,"addr":)"), *sample.addr);
+  if (sample.truncated) out = put(out, R"(,"truncated":true)");
+  output_.commit(out);
+}
+
+void Writer::write_rare_fields(const Sample& sample) {
+  scratch_.clear();
+  if (!sample.counters.empty()) {
+    append_value(scratch_ += R"(,"read":)", counters_as_value(sample.counters));
+  }
+  if (!sample.details.empty()) append_members(scratch_, sample.details);
+  if (!sample.regs.empty()) append_registers(scratch_, sample.regs);
+  if (sample.user_stack) {
+    scratch_.append(R"(,"user_stack":")").append(to_hex(*sample.user_stack)) += '"';
+  }
+  output_.write(scratch_);
+}
+
+void Writer::write_callchain(std::span<const u64> callchain) {
+  char* out = put(output_.reserve((callchain.size() + 1) * kMemberRoom), R"(,"callchain":[)");
+  for (const u64 entry : callchain) {
+    const std::string_view word = is_context_marker(entry) ? marker_name(entry) : "";
+    out = word.empty() ? put_quoted_hex(out, entry) : put(put(put(out, "\""), word), "\"");
+    *out++ = ',';
+  }
+  output_.commit(put(callchain.empty() ? out : out - 1, "]"));
+}
+
+void Writer::write_stack(std::span<const StackEntry> stack) {
+  output_.write(R"(,"stack":)");
+  char separator = '[';
+  for (const auto& [ip, frame] : stack) {
+    if (frame->id >= frame_texts_.size()) frame_texts_.resize(frame->id + 1);
+    std::string& text = frame_texts_[frame->id];
+    if (text.empty()) text = frame_text_after_ip(*frame);
+    char* out = output_.reserve(kMemberRoom + text.size());
+    *out++ = std::exchange(separator, ',');
+    output_.commit(put(put_quoted_hex(put(out, R"({"ip":)"), ip), text));
+  }
+  output_.put(']');
+}
+
+}  // namespace perfpipe::ndjson
