@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "cli/encoding.h"
 #include "cli/options.h"
 #include "event/sink.h"
 #include "io/input.h"
@@ -17,15 +18,6 @@ class Reader;
 }
 
 namespace perfpipe::cli {
-
-enum class Encoding : u8 { kEmpty, kRaw, kNdjson, kElf, kText, kOther };
-
-// Which events a tool can work on. Input from another stage gets a message with the fix.
-enum class Stage : u8 {
-  kRaw,    // raw frames
-  kAny,    // raw frames or NDJSON
-  kNamed,  // NDJSON from psym
-};
 
 // The manners that all filters share: choosing inputs and telling their encoding, the output,
 // flushing, progress, Ctrl-C, damage and the exit status.
@@ -55,6 +47,7 @@ class Filter {
 
  private:
   std::vector<std::string> chosen_paths() const;
+  void refuse_to_overwrite(const std::string& input_path);
 
   Log& log_;
   std::vector<std::string> paths_;
