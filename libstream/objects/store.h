@@ -11,12 +11,24 @@ namespace perfpipe::objects {
 
 enum class JitFormat : u8 { kPerfMap, kJitdump };
 
+// An open file, and its status from before it was found to be the one that ran.
+struct VerifiedFile {
+  Fd fd;
+  struct stat status {};
+};
+
 // The private, size-capped folder where pcap-rec keeps what ran, so that it can be named after a
-// rebuild, a deletion or the end of a container.
+// rebuild, a deletion or the end of a container. When it is full, the entries that have gone
+// longest without being mapped make room. Several processes may use it at once.
 class Store {
  public:
+  static constexpr u64 kDefaultCapacity = u64{2} << 30;
+
+  // An empty `folder` is a store that finds nothing and refuses to keep.
+  explicit Store(std::string folder, u64 capacity = kDefaultCapacity)
+      : folder_(std::move(folder)), capacity_(capacity) {}
   // Under $XDG_CACHE_HOME, else ~/.cache. Creates nothing until something is kept.
-  static Store of_user();
+  static Store of_user(u64 capacity = kDefaultCapacity);
 
   // The path of the kept copy of an object or of the vDSO. One without a build id is found only
   // for the recording that kept it.
@@ -24,6 +36,32 @@ class Store {
                                   std::optional<u64> mapped_at) const;
   // `pid` is as the recording gives it.
   std::optional<std::string> find_jit_file(JitFormat format, i32 pid, const Origin& origin) const;
+
+  // The rest throws Error if the store cannot be written. One thread at a time may keep, while
+  // another notes versions.
+
+  // Copies a file, unless it is here already or has changed since it was verified.
+  void keep(const ObjectId& id, const VerifiedFile& file);
+  void keep_image(const BuildId& id, Bytes image);
+  void keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const Fd& file);
+
+  // A file without a build id can be rewritten during a recording. This says which contents the
+  // maps of `inode` had from time `since` on: those that go with `status`, or none that were seen.
+  void note_version(const Inode& inode, const Origin& origin, u64 since,
+                    const std::optional<struct stat>& status) const;
+
+ private:
+  class Draft;
+
+  std::string path_of(std::string_view name) const;
+  std::optional<std::string> existing(std::string_view name) const;
+  void create_folder() const;
+  bool refresh(const std::string& name, u64 size) const;
+  void make_room(u64 size);
+
+  std::string folder_;
+  u64 capacity_;
+  std::optional<u64> used_;  // an estimate, once the folder has been listed
 };
 
 }  // namespace perfpipe::objects
