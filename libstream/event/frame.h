@@ -32,7 +32,7 @@ struct Frame {
 // Owns frames and numbers them. They never move or go away.
 class FrameTable {
  public:
-  const Frame& add(Frame frame) {
+  Frame& add(Frame frame) {
     frame.id = static_cast<u32>(frames_.size());
     return frames_.emplace_back(std::move(frame));
   }

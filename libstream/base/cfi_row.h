@@ -1,0 +1,47 @@
+// One row of a DWARF call frame table: how to get from the registers at an address to those of the
+// caller. `elf` makes rows and `unwind` applies them. Registers have their DWARF numbers.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "base/types.h"
+
+namespace perfpipe {
+
+struct DwarfOperation {
+  u8 code = 0;
+  u64 operand = 0;
+  u64 second_operand = 0;
+  u64 position = 0;  // in bytes from the start of the expression, which is what branches count
+};
+using DwarfExpression = std::vector<DwarfOperation>;
+
+// Nearly all rows are "the CFA is a register plus a constant, and some registers were pushed".
+// They fit in one cache line; the rest hang off `unusual`.
+struct CfiRow {
+  struct Saved {
+    u8 reg;
+    std::int16_t cfa_offset;
+  };
+
+  struct Unusual {
+    struct Computed {
+      u8 reg;
+      DwarfExpression value;
+    };
+    DwarfExpression cfa;  // replaces cfa_register and cfa_offset, unless empty
+    std::vector<Computed> registers;
+  };
+
+  i32 cfa_offset = 0;
+  u8 cfa_register = 0;
+  u8 saved_count = 0;
+  bool is_outermost = false;     // the return address is undefined
+  bool is_signal_frame = false;  // the "caller" was interrupted, and called nothing
+  std::array<Saved, 8> saved{};
+  std::shared_ptr<const Unusual> unusual;
+};
+
+}  // namespace perfpipe

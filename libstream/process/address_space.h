@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "event/object_id.h"
+
+namespace perfpipe::process {
+
+// Part of an object, mapped executable.
+struct Region {
+  Address start = 0;
+  Address end = 0;
+  u64 pgoff = 0;
+  const ObjectId* object = nullptr;
+  std::optional<u64> mapped_at;
+
+  FileOffset offset_of(Address address) const { return FileOffset{address - start + pgoff}; }
+};
+
+// Regions that never overlap.
+class AddressSpace {
+ public:
+  // Replaces whatever the region overlaps, as mmap does. Returns whether there was any.
+  bool map(const Region& region);
+  bool unmap(Address start, Address end);
+
+  const Region* find(Address address) const;
+
+ private:
+  std::map<Address, Region> by_end_;
+};
+
+}  // namespace perfpipe::process

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/hash.h"
+#include "event/record.h"
+#include "process/address_space.h"
+
+namespace perfpipe::process {
+
+struct Thread {
+  std::string comm;
+  u64 exit_number = 0;  // 0 while it lives
+};
+
+struct Process {
+  i32 pid = -1;
+  // Shared with the parent until either maps something.
+  std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
+  // Changes whenever an address that had a region may have come to mean something else.
+  u64 layout = 0;
+  std::optional<u64> started_at;  // by its last fork or exec
+  bool has_execed = false;
+  HashMap<i32, Thread> threads;
+};
+
+// Threads and address spaces as they are at the current point of a recording.
+class Table {
+ public:
+  // `on_end` is called when a process is replaced by exec or pid reuse, or is forgotten.
+  explicit Table(std::function<void(i32 pid)> on_end = [](i32) {}) : on_end_(std::move(on_end)) {}
+
+  // Follows comm, fork, exit and user-space map records. A header forgets everything.
+  void note(const Record& record);
+
+  // These make up one that was never announced. References last until the next record.
+  Process& process(i32 pid);
+  static Thread& thread(Process& process, i32 tid);
+
+ private:
+  struct Exit {
+    i32 pid;
+    i32 tid;
+    u64 number;
+  };
+
+  void note_comm(const Record& record);
+  void note_fork(const Record& record);
+  void note_exit(const Record& record);
+  void note_mapping(const Mapping& mapping, std::optional<u64> time);
+  Process& restart(i32 pid, std::optional<u64> time);
+  void forget(const Exit& exit);
+
+  std::function<void(i32)> on_end_;
+  HashMap<i32, std::unique_ptr<Process>> processes_;
+  StringMap<std::unique_ptr<ObjectId>> objects_;
+  std::deque<Exit> recent_exits_;
+  u64 serial_ = 0;
+};
+
+}  // namespace perfpipe::process
