@@ -1,0 +1,26 @@
+// What a recording may ask of the reader. pevt-decode(1) lists these for users.
+#pragma once
+
+#include "base/types.h"
+
+namespace perfpipe::perfdata {
+
+inline constexpr u64 kMaxEvents = u64{1} << 16;
+inline constexpr u64 kMaxEventIds = u64{1} << 22;
+// Fields and list elements of one record or feature.
+inline constexpr u64 kMaxValues = u64{1} << 21;
+// Tracing data, and the records of simpleperf that outgrow a 16-bit size.
+inline constexpr u64 kMaxLongRecordSize = u64{64} << 20;
+// What one compressed record, itself under 64 KiB, may expand to.
+inline constexpr u64 kMaxExpansion = u64{256} << 20;
+inline constexpr int kMaxZstdWindowLog = 27;
+// Memory for records that wait for their turn. Past it the oldest go early.
+inline constexpr u64 kMaxOrderingMemory = u64{512} << 20;
+// Memory for records behind a sample that waits for its deferred call chain. Past it they overtake.
+inline constexpr u64 kMaxDeferralMemory = u64{16} << 20;
+// Memory for the samples that were overtaken. Past it they go without their user frames.
+inline constexpr u64 kMaxDeferredSampleMemory = u64{128} << 20;
+// Damage beyond this many places is counted, not listed.
+inline constexpr u64 kMaxListedDamage = 20;
+
+}  // namespace perfpipe::perfdata

@@ -1,0 +1,72 @@
+#include "perfdata/source.h"
+
+#include <algorithm>
+
+namespace perfpipe::perfdata {
+
+class MappedSource::Pages {
+ public:
+  Pages(MappedSource& source, u64 begin, u64 end) : source_(source), begin_(begin), end_(end) {
+    ++source_.leases_;
+  }
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages() {
+    evict();
+    --source_.leases_;
+  }
+
+  // A page fault maps the neighbours too, so they go as well; else they would pile up.
+  void evict() const {
+    constexpr u64 kLargestFolio = u64{2} << 20;
+    constexpr u64 kFaultAround = u64{64} << 10;
+    const u64 begin = begin_ - begin_ % kLargestFolio;
+    const u64 end = std::min<u64>(end_ + kFaultAround, source_.file_.bytes().size());
+    source_.file_.evict(begin, end - begin);
+  }
+
+ private:
+  MappedSource& source_;
+  u64 begin_;
+  u64 end_;
+};
+
+bool MappedSource::extend() {
+  constexpr u64 kMaxResidentLeases = 16;
+  if (end_offset_ >= end_) return false;
+  if (leases_ > kMaxResidentLeases) static_cast<const Pages*>(lease_.get())->evict();
+
+  const u64 begin = offset();
+  end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
+  window_ = file_.bytes().substr(begin, end_offset_ - begin);
+  lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
+  return true;
+}
+
+std::shared_ptr<char> BlockPool::take() {
+  if (idle_.empty()) {
+    blocks_.push_back(std::make_unique_for_overwrite<char[]>(kBlockSize));
+    idle_.reserve(blocks_.capacity());  // so that ending a lease cannot fail
+    idle_.push_back(blocks_.back().get());
+  }
+  char* block = idle_.back();
+  idle_.pop_back();
+  return {block, [this](char* returned) { idle_.push_back(returned); }};
+}
+
+bool BufferedSource::extend() {
+  if (room_.empty()) {
+    const std::shared_ptr<char> block = pool_.take();
+    std::copy(window_.begin(), window_.end(), block.get());
+    window_ = {block.get(), window_.size()};
+    room_ = std::span(block.get(), BlockPool::kBlockSize).subspan(window_.size());
+    lease_ = block;
+  }
+  const size_t size = fill_(room_);
+  room_ = room_.subspan(size);
+  window_ = {window_.data(), window_.size() + size};
+  end_offset_ += size;
+  return size != 0;
+}
+
+}  // namespace perfpipe::perfdata

@@ -1,0 +1,91 @@
+// Where the bytes of records come from. Records are not copied while they wait for their turn, so
+// a source lends its memory out.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "io/mapped_file.h"
+
+namespace perfpipe::perfdata {
+
+// Keeps a window's bytes in place for as long as it lives. It must not outlive its source.
+using Lease = std::shared_ptr<const void>;
+
+class Source {
+ public:
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  // The bytes at hand that have not been consumed.
+  Bytes window() const { return window_; }
+  u64 offset() const { return end_offset_ - window_.size(); }
+  const Lease& lease() const { return lease_; }
+  void consume(size_t size) { window_.remove_prefix(size); }
+
+  // Lengthens the window, which holds less than one record and may move. False if nothing came.
+  virtual bool extend() = 0;
+
+ protected:
+  explicit Source(u64 offset) : end_offset_(offset) {}
+
+  Bytes window_;
+  u64 end_offset_;
+  Lease lease_;
+};
+
+// A part of a mapped file. Pages leave resident memory when their lease ends, and sooner if too
+// many are on lease.
+class MappedSource final : public Source {
+ public:
+  static constexpr u64 kUsualStep = u64{1} << 20;
+
+  MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step = kUsualStep)
+      : Source(begin), file_(file), end_(end), step_(step) {}
+  ~MappedSource() override { lease_.reset(); }
+
+  bool extend() override;
+
+ private:
+  class Pages;
+
+  const io::MappedFile& file_;
+  u64 end_;
+  u64 step_;
+  u64 leases_ = 0;
+};
+
+// Memory for BufferedSource, used again as soon as its lease ends.
+class BlockPool {
+ public:
+  static constexpr size_t kBlockSize = size_t{512} << 10;
+
+  std::shared_ptr<char> take();
+  u64 bytes_on_lease() const { return (blocks_.size() - idle_.size()) * kBlockSize; }
+
+ private:
+  std::vector<std::unique_ptr<char[]>> blocks_;
+  std::vector<char*> idle_;
+};
+
+// Bytes that a function writes: those of a pipe, or of a decompressor.
+class BufferedSource final : public Source {
+ public:
+  // Returns how many bytes it wrote; 0 if it has none.
+  using Fill = std::function<size_t(std::span<char>)>;
+
+  BufferedSource(BlockPool& pool, Fill fill, u64 offset = 0)
+      : Source(offset), pool_(pool), fill_(std::move(fill)) {}
+
+  bool extend() override;
+
+ private:
+  BlockPool& pool_;
+  Fill fill_;
+  std::span<char> room_;  // follows the window
+};
+
+}  // namespace perfpipe::perfdata
