@@ -100,7 +100,10 @@ Value group_desc(Reader& r) {
 }
 
 Value auxtrace(Reader& r) {
-  return r.objects64([](FieldReader& r) {
+  constexpr size_t kEntrySize = 2 * sizeof(u64);
+  const bool has_count = r.in.remaining() % kEntrySize != 0;  // simpleperf leaves it out
+  const u64 count = has_count ? r.in.read<u64>("count") : r.in.remaining() / kEntrySize;
+  return r.objects(count, [](FieldReader& r) {
     r.uint64("offset");
     r.uint64("size");
   });
