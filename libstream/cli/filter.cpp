@@ -110,6 +110,7 @@ void Filter::read_events(io::Input& input, Encoding encoding, Sink& sink, Stage 
   }
   require_stage(input, encoding, stage, log_.tool());
   Inspector inspector(*this, input, log_, stage, sink);
+  raw_input_name_ = encoding == Encoding::kRaw ? input.name() : "";
   if (encoding == Encoding::kRaw) return perfdata::read(input, inspector, interest);
   if (!ndjson_) ndjson_ = std::make_unique<ndjson::Reader>();
   ndjson_->read(input, inspector);
@@ -118,9 +119,10 @@ void Filter::read_events(io::Input& input, Encoding encoding, Sink& sink, Stage 
 void Filter::note_damage(const Record& damage) {
   if (++damage_count_ > kMostDamageMessages) return;
   const std::string_view unit = damage["line"].is_null() ? "offset" : "line";
-  log_.say("{} is damaged at {} {}: {}",
-           damage["input"].is_null() ? "the input" : damage["input"].text(), unit,
-           damage[unit].to_u64().value_or(0), damage["cause"].text());
+  std::string_view input = damage["input"].text();
+  if (input.empty()) input = raw_input_name_.empty() ? "the recording" : raw_input_name_.c_str();
+  log_.say("{} is damaged at {} {}: {}", input, unit, damage[unit].to_u64().value_or(0),
+           damage["cause"].text());
 }
 
 int Filter::finish() {

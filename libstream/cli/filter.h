@@ -55,6 +55,7 @@ class Filter {
   bool force_ = false;
   std::optional<io::Output> output_;
   std::unique_ptr<ndjson::Reader> ndjson_;  // owns the frames of every NDJSON input
+  std::string raw_input_name_;
   u64 damage_count_ = 0;
   bool drains_on_interrupt_ = false;
 };

@@ -33,7 +33,9 @@ Record header_record() { return {"header", {{"version", kFormatVersion}}}; }
 
 Record damage_record(std::string_view input, std::string_view unit, u64 position,
                      std::string_view cause) {
-  return {"damage", {{"input", input}, {std::string(unit), position}, {"cause", cause}}};
+  Record damage{"damage", {{std::string(unit), position}, {"cause", cause}}};
+  if (!input.empty()) damage.fields.add("input", input);
+  return damage;
 }
 
 std::optional<Mapping> Mapping::from(const Record& record) {

@@ -26,7 +26,7 @@ inline constexpr u64 kFormatVersion = 1;
 
 // Starts a recording.
 Record header_record();
-// `unit` is "offset" or "line".
+// `unit` is "offset" or "line". `input` may be empty.
 Record damage_record(std::string_view input, std::string_view unit, u64 position,
                      std::string_view cause);
 
