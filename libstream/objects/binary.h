@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "elf/file.h"
 
 namespace perfpipe::objects {
+
+class DebugSearch;
 
 struct NameStyle {
   bool demangle = true;
@@ -29,19 +32,44 @@ struct Description {
   u64 size = 0;
 };
 
+// Where a binary ran from, which is where the search for its debug files starts.
+struct Home {
+  std::string path;
+  std::string root;  // of the process, if that is not this one's
+};
+
 // An object that ran, with whatever debug files belong to it. Each table is loaded on first use.
 // Different binaries may be used by different threads at once.
 class Binary {
  public:
-  // Holds the segments, the code and .eh_frame.
-  elf::File& file();
+  Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search);
+  ~Binary();
+
+  // Holds the segments, the code and .eh_frame; or only the segments, if it is a debug file.
+  elf::File& file() { return *file_; }
   // Holds the DWARF: file() itself, a separate file, or null.
   elf::File* debug_file();
+  // Holds symbols or DWARF that file() lacks. Null if there is none.
+  elf::File* separate_file();
 
   // Looks at exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
+  std::optional<ElfAddress> address_of_symbol(std::string_view name);
   // Whether there is a full symbol table or its like, rather than exported symbols alone.
   bool has_local_symbols();
+
+ private:
+  class Tables;
+
+  Tables& tables();
+  bool has_own_local_symbols() const;
+
+  std::unique_ptr<elf::File> file_;
+  Home home_;
+  DebugSearch& search_;
+  std::optional<std::unique_ptr<elf::File>> separate_;
+  bool has_sought_shared_file_ = false;
+  std::unique_ptr<Tables> tables_;
 };
 
 }  // namespace perfpipe::objects

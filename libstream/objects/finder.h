@@ -1,20 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/log.h"
 #include "event/object_id.h"
 #include "event/origin.h"
 #include "objects/binary.h"
+#include "objects/search_paths.h"
 
 namespace perfpipe::objects {
-
-struct SearchPaths {
-  std::string symfs;
-  std::vector<std::string> debug_dirs;
-};
 
 // Why no file may name an object's addresses.
 enum class Refusal : u8 {
@@ -35,14 +31,29 @@ struct Found {
 };
 
 // Finds the file that ran, and never another. A binary is loaded once, however many ids lead to it.
+// Any thread may use it.
 class Finder {
  public:
   Finder(SearchPaths paths, const Log& log);
   ~Finder();
 
   // `mapped_at` is a moment, on the recording's clock, when the object was mapped: a file without
-  // a build id must not have changed since. Serves "[vdso]" too.
-  Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at);
+  // a build id must not have changed since. `pid` is a process that mapped it and may still live.
+  //
+  // Serves "[kernel.kallsyms]" (as a vmlinux) and modules by build id. Serves "[vdso]" too, which
+  // without a build id is taken to be the 64-bit one: call any other "[vdso32]".
+  Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid = -1);
+
+  // A file that the user named, taken on trust. Throws Error if it is not usable ELF.
+  Binary* open(const std::string& path);
+
+  // Where perf's cache and `pbuildid --collect` keep the kallsyms of that kernel, if they do.
+  std::optional<std::string> find_kallsyms(const BuildId& kernel) const;
+
+ private:
+  class Search;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace perfpipe::objects

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <elfutils/libdw.h>
+
+namespace perfpipe::elf {
+
+// Recursion over DIEs stops here: far beyond real programs, and well within the stack.
+inline constexpr int kDeepestDie = 1024;
+
+// Calls `visit(Dwarf_Die&)` for each child. libdw only moves forwards, so this ends on any input.
+template <class Visit>
+void for_each_child_die(Dwarf_Die parent, Visit visit) {
+  Dwarf_Die child;
+  for (int status = dwarf_child(&parent, &child); status == 0;
+       status = dwarf_siblingof(&child, &child)) {
+    visit(child);
+  }
+}
+
+}  // namespace perfpipe::elf

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/build_id.h"
+#include "base/hash.h"
+#include "base/log.h"
+
+namespace perfpipe::objects {
+
+enum class Download : u8 { kBinary, kDebugFile };
+
+// Asks the servers in DEBUGINFOD_URLS. Any thread may use it.
+class Debuginfod {
+ public:
+  explicit Debuginfod(const Log& log);
+  ~Debuginfod();
+
+  // The path of the file in the client's cache. `name` is what messages call the object. After one
+  // request has run out of time, no more are made.
+  std::optional<std::string> fetch(Download what, const BuildId& id, std::string_view name);
+  bool has_fetched(const std::string& path);
+
+ private:
+  class Client;
+
+  const Log& log_;
+  std::mutex mutex_;
+  bool is_usable_;
+  std::unique_ptr<Client> client_;
+  StringMap<std::optional<std::string>> answers_;
+};
+
+}  // namespace perfpipe::objects
