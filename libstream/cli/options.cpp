@@ -104,14 +104,14 @@ void Options::choice_of_words(const std::string& names, const std::vector<std::s
 
 void Options::operands(const std::string& metavar, std::vector<std::string>& target,
                        const std::string& help) {
-  // One at a time: CLI11 would split an operand such as "[a,b]" if it filled a vector.
+  // Not CLI11's own vector option, which would take an operand such as "[ -f a,b ]" apart.
   const auto add = [&target](const CLI::results_t& words) {
     target.insert(target.end(), words.begin(), words.end());
     return true;
   };
   parser_->app.add_option(metavar, add, help)
       ->type_name("")
-      ->expected(0, CLI::detail::expected_max_vector_size)
+      ->expected(CLI::detail::expected_max_vector_size, CLI::detail::expected_max_vector_size)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
