@@ -94,21 +94,11 @@ std::optional<CfiRow> row_in(Dwarf_CFI* table, ElfAddress address) {
   return to_row(frame);
 }
 
-// Opening DWARF can mean inflating megabytes, so look before that.
-bool has_debug_frame(const File& file) {
-  size_t names = 0;
-  if (elf_getshdrstrndx(file.handle(), &names) != 0) return false;
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(file.handle(), section)) != nullptr;) {
-    GElf_Shdr header;
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    const char* name = elf_strptr(file.handle(), names, header.sh_name);
-    if (name != nullptr && std::string_view(name).ends_with("debug_frame")) return true;
-  }
-  return false;
-}
-
 Dwarf_CFI* debug_frame_of(File* file) {
-  return file != nullptr && has_debug_frame(*file) ? dwarf_getcfi(file->dwarf()) : nullptr;
+  if (file == nullptr || !(file->section(".debug_frame") || file->section(".zdebug_frame"))) {
+    return nullptr;
+  }
+  return dwarf_getcfi(file->dwarf(DwarfUse::kFrames));
 }
 
 }  // namespace

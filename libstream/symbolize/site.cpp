@@ -1,0 +1,87 @@
+#include "symbolize/site.h"
+
+#include "symbolize/why.h"
+
+namespace perfpipe::symbolize {
+namespace {
+
+void set_function(Frame& frame, objects::Function function) {
+  frame.sym = std::move(function.name);
+  frame.file = std::move(function.file);
+  frame.line = function.line;
+}
+
+}  // namespace
+
+Naming Naming::of_symbol(std::string_view name, u64 off, bool verified) {
+  Naming naming{{}, off, {}, verified};
+  naming.description.physical.name = name;
+  return naming;
+}
+
+Naming name_in(objects::Binary& binary, ElfAddress address, bool interrupted,
+               const objects::NameStyle& style, bool verified) {
+  objects::Description description = binary.describe(address, style);
+  if (description.physical.name.empty()) {
+    return Naming::failed(binary.has_local_symbols() ? why::kBetweenSymbols : why::kNoSymbols);
+  }
+  const u64 ip = static_cast<u64>(address) + (interrupted ? 0 : 1);
+  const u64 off = ip - static_cast<u64>(description.start);
+  return {std::move(description), off, {}, verified};
+}
+
+Site& SiteTable::add(Frame frame, SymbolSource* source) {
+  Site& site = sites_.emplace_back();
+  site.frame = &frames_.add(std::move(frame));
+  site.pending = source;
+  by_frame_id_.resize(site.frame->id);
+  by_frame_id_.push_back(&site);
+  return site;
+}
+
+Site& SiteTable::add_unnamed(std::string_view why, bool interrupted) {
+  Frame frame;
+  frame.why = why;
+  frame.interrupted = interrupted;
+  return add(std::move(frame));
+}
+
+void SiteTable::apply(Site& site, Naming naming) {
+  Frame& frame = *site.frame;
+  site.pending = nullptr;
+  if (naming.description.physical.name.empty()) {
+    frame.why = naming.why;
+    return;
+  }
+  site.unverified = !naming.verified;
+  frame.why.clear();
+  frame.off = naming.off;
+  if (!frame.interrupted && !ids_on_all_frames_) {
+    frame.object.build_id = {};
+    frame.object.inode.reset();
+    frame.dso_off.reset();
+  }
+  for (objects::Function& function : naming.description.inlined) {
+    if (function.name.empty()) continue;
+    Frame& inlined = frames_.add(frame);
+    inlined.inlined = true;
+    set_function(inlined, std::move(function));
+    site.inlined.push_back(&inlined);
+  }
+  set_function(frame, std::move(naming.description.physical));
+}
+
+Frame frame_at(const ObjectId& object, u64 offset, bool interrupted) {
+  Frame frame;
+  frame.object = object;
+  frame.dso_off = FileOffset{offset};
+  frame.interrupted = interrupted;
+  return frame;
+}
+
+u64 lookup_offset(const Frame& frame) {
+  const auto offset = static_cast<u64>(frame.dso_off.value_or(FileOffset{}));
+  return unwind::CodeAddress{offset, frame.interrupted}.lookup_address();
+}
+
+}  // namespace perfpipe::symbolize

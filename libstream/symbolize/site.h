@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "event/frame.h"
+#include "objects/binary.h"
+#include "unwind/unwinder.h"
+
+namespace perfpipe::symbolize {
+
+// What a source of symbols says about a frame.
+struct Naming {
+  objects::Description description;
+  u64 off = 0;
+  std::string_view why;  // if there is no name
+  bool verified = true;
+
+  static Naming of_symbol(std::string_view name, u64 off, bool verified);
+  static Naming failed(std::string_view why) { return {{}, 0, why}; }
+};
+
+// Asks a binary about a frame, whose lookup address is `address`.
+Naming name_in(objects::Binary& binary, ElfAddress address, bool interrupted,
+               const objects::NameStyle& style, bool verified);
+
+// Names frames by their `dso_off`, so the same for a new sample as for one from psym's own output.
+class SymbolSource {
+ public:
+  virtual ~SymbolSource() = default;
+  virtual Naming name(const Frame& frame) = 0;
+};
+
+// What a function means for the end of a stack.
+enum class Role : u8 { kOrdinary, kUnnamed, kMain, kStartUp };
+
+class Image;
+
+// One physical place in code, and all that has been worked out about it.
+struct Site {
+  Frame* frame = nullptr;
+  SymbolSource* pending = nullptr;  // who will name it; null once that is settled
+  bool lacks_frame_pointer = false;
+  bool unverified = false;
+  std::optional<Role> role;
+  u64 hits = 0;
+  std::vector<const Frame*> inlined;  // innermost first
+  unwind::Rule rule;
+  Image* image = nullptr;
+  FileOffset lookup_offset{};  // in the image
+};
+
+// Owns every site and frame. A site is made when a sample first reaches it, and named only when it
+// is first written, which lets symbol tables load meanwhile.
+class SiteTable {
+ public:
+  explicit SiteTable(bool ids_on_all_frames) : ids_on_all_frames_(ids_on_all_frames) {}
+
+  Site& add(Frame frame, SymbolSource* source = nullptr);
+  Site& add_unnamed(std::string_view why, bool interrupted);
+  Site& of(const Frame& physical) { return *by_frame_id_[physical.id]; }
+  const std::deque<Site>& all() const { return sites_; }
+
+  // Completes the site's frame, and adds those of inlined functions.
+  void apply(Site& site, Naming naming);
+
+ private:
+  bool ids_on_all_frames_;
+  FrameTable frames_;
+  std::deque<Site> sites_;
+  std::vector<Site*> by_frame_id_;
+};
+
+// The frame of an offset in an object, yet to be named.
+Frame frame_at(const ObjectId& object, u64 offset, bool interrupted);
+// The offset at which to look a frame up.
+u64 lookup_offset(const Frame& frame);
+
+// A table by address, in which an interrupted address and a return address differ.
+template <class Table>
+struct ByInterruption {
+  Table tables[2];
+
+  Table& operator[](bool interrupted) { return tables[interrupted ? 1 : 0]; }
+};
+
+}  // namespace perfpipe::symbolize

@@ -1,0 +1,34 @@
+#include "symbolize/symbolizer.h"
+
+#include "symbolize/locator.h"
+#include "symbolize/merger.h"
+#include "symbolize/namer.h"
+
+namespace perfpipe::symbolize {
+
+struct Symbolizer::Stages {
+  Stages(const Settings& settings, const Log& log, Sink& output)
+      : sites(settings.ids_on_all_frames),
+        namer(sites, output),
+        merger(namer),
+        locator(settings, sites, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer) {}
+
+  SiteTable sites;
+  Tally tally;
+  Namer namer;
+  Merger merger;
+  Locator locator;
+};
+
+Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
+    : stages_(std::make_unique<Stages>(settings, log, output)), log_(log) {}
+
+Symbolizer::~Symbolizer() = default;
+
+Sink& Symbolizer::input() { return stages_->locator; }
+
+bool Symbolizer::report_shortfalls() const {
+  return symbolize::report_shortfalls(stages_->tally, stages_->sites, log_);
+}
+
+}  // namespace perfpipe::symbolize
