@@ -217,10 +217,12 @@ void add_trailer(const RawRecord& raw, const Event& event, Fields& fields) {
   };
   const Attr& attr = event.attr;
   if (attr.samples(PERF_SAMPLE_TID)) {
-    add("pid", in.read<i32>("pid"));
-    const i32 tid = in.read<i32>("tid");
-    add("tid", tid);
-    if (fields["tid"].to_i64() != tid) add("by_tid", tid);
+    // The trailer names the task that was running, which need not be the one the record is about.
+    for (const auto& [name, if_other] : {std::pair("pid", "by_pid"), std::pair("tid", "by_tid")}) {
+      const i32 id = in.read<i32>(name);
+      add(name, id);
+      if (fields[name].to_i64() != id) fields.add(if_other, id);
+    }
   }
   if (attr.samples(PERF_SAMPLE_TIME)) add("time", in.read<u64>("time"));
   if (attr.samples(PERF_SAMPLE_ID)) add("id", in.read<u64>("id"));
