@@ -32,23 +32,17 @@ Dwarf_Die declaration_of(Dwarf_Die die) {
   return die;
 }
 
-std::string_view string_of(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
-  return text != nullptr ? text : "";
-}
-
 // In C a linkage name is an assembler label, such as glibc's "__GI_memcpy", and not worth showing.
 std::string_view mangled_name(Dwarf_Die& die) {
-  std::string_view name = string_of(die, DW_AT_linkage_name);
-  if (name.empty()) name = string_of(die, DW_AT_MIPS_linkage_name);
+  std::string_view name = die_string(die, DW_AT_linkage_name);
+  if (name.empty()) name = die_string(die, DW_AT_MIPS_linkage_name);
   return is_mangled(name) ? name : std::string_view();
 }
 
 bool is_closure(Dwarf_Die type) {
   bool is_callable = false;
   for_each_child_die(type, [&is_callable](Dwarf_Die& member) {
-    is_callable |= string_of(member, DW_AT_name).starts_with("operator()");
+    is_callable |= die_string(member, DW_AT_name).starts_with("operator()");
   });
   return is_callable;
 }
@@ -70,7 +64,7 @@ std::string respelled(std::string_view name) {
 
 // What a DIE adds to the names inside it; empty for a unit or a block.
 std::string own_name(Dwarf_Die& die) {
-  const std::string_view name = string_of(die, DW_AT_name);
+  const std::string_view name = die_string(die, DW_AT_name);
   switch (dwarf_tag(&die)) {
     case DW_TAG_namespace: return name.empty() ? "(anonymous namespace)" : std::string(name);
     case DW_TAG_class_type:
@@ -94,7 +88,7 @@ std::string_view FunctionNames::name_of(Dwarf_Die function, bool has_scopes) {
   if (!is_new) return name;
   name = mangled_name(function);
   if (!name.empty()) return name;
-  name = string_of(function, DW_AT_name);
+  name = die_string(function, DW_AT_name);
   if (!name.empty() && has_scopes) name = composed_.emplace_back(qualified_name(function, 0));
   return name;
 }

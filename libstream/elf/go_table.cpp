@@ -8,6 +8,7 @@ namespace {
 
 // The 32-bit fields of a function's record.
 constexpr size_t kName = 0;
+constexpr size_t kFrameSizeProgram = 3;
 constexpr size_t kFileProgram = 4;
 constexpr size_t kLineProgram = 5;
 constexpr size_t kProgramCount = 6;
@@ -28,7 +29,7 @@ u32 varint(Cursor& cursor) {
 
 }  // namespace
 
-std::optional<GoTable> GoTable::in(const File& file) {
+std::unique_ptr<GoTable> GoTable::in(const File& file) {
   for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {
     if (const Section* section = file.section(name)) {
       return parse(file, section->bytes, section->address);
@@ -36,30 +37,30 @@ std::optional<GoTable> GoTable::in(const File& file) {
   }
   // The system's linker merges the table of a position-independent program into this section.
   const Section* merged = file.section(".data.rel.ro");
-  if (merged == nullptr || file.section(".go.buildinfo") == nullptr) return std::nullopt;
+  if (merged == nullptr || file.section(".go.buildinfo") == nullptr) return nullptr;
   for (size_t at = 0; at < merged->bytes.size(); at += file.word_size()) {
     if (auto table = parse(file, merged->bytes.substr(at), merged->address + at)) return table;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-std::optional<GoTable> GoTable::parse(const File& file, Bytes table, u64 address) try {
-  if (table.size() < 8 || table[4] != 0 || table[5] != 0) return std::nullopt;
-  if (static_cast<u8>(table[7]) != file.word_size()) return std::nullopt;
+std::unique_ptr<GoTable> GoTable::parse(const File& file, Bytes table, u64 address) try {
+  if (table.size() < 8 || table[4] != 0 || table[5] != 0) return nullptr;
+  if (static_cast<u8>(table[7]) != file.word_size()) return nullptr;
   Layout layout{};
   switch (Cursor(table, file.byte_order()).read<u32>("magic")) {
     case 0xfffffffb: layout = Layout::kGo2; break;
     case 0xfffffffa: layout = Layout::kGo16; break;
     case 0xfffffff0: layout = Layout::kGo18; break;
     case 0xfffffff1: layout = Layout::kGo20; break;
-    default: return std::nullopt;
+    default: return nullptr;
   }
   GoTable result(file, layout);
   result.read_header(table, address);
-  if (layout >= Layout::kGo18 && result.text_ == 0) return std::nullopt;
-  return result;
+  if (layout >= Layout::kGo18 && result.text_ == 0) return nullptr;
+  return std::make_unique<GoTable>(result);
 } catch (const Malformed&) {
-  return std::nullopt;
+  return nullptr;
 }
 
 void GoTable::read_header(Bytes table, u64 address) {
@@ -156,6 +157,14 @@ std::optional<Symbol> GoTable::find(ElfAddress address) const try {
   if (!function) return std::nullopt;
   return Symbol{cursor(names_, field(*function, kName)).c_string("name"),
                 ElfAddress{function->start}, function->end - function->start};
+} catch (const Malformed&) {
+  return std::nullopt;
+}
+
+std::optional<u32> GoTable::frame_size(ElfAddress address) const try {
+  const auto function = function_at(static_cast<u64>(address));
+  if (!function) return std::nullopt;
+  return value_at(*function, field(*function, kFrameSizeProgram), static_cast<u64>(address));
 } catch (const Malformed&) {
   return std::nullopt;
 }

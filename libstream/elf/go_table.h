@@ -12,13 +12,15 @@ namespace perfpipe::elf {
 // .gopclntab, from which the Go runtime prints its own tracebacks. Stripping cannot remove it.
 class GoTable {
  public:
-  // Nothing unless `file` is a Go program with a layout that is known. It must outlive the table.
-  static std::optional<GoTable> in(const File& file);
+  // Null unless `file` is a Go program with a layout that is known. It must outlive the table.
+  static std::unique_ptr<GoTable> in(const File& file);
 
   std::optional<Symbol> find(ElfAddress address) const;
   // Innermost first, and ending with the physical function. Empty if no function holds the address.
   std::vector<SourceFrame> frames_at(ElfAddress address, bool with_lines) const;
   bool knows_inlines() const;
+  // How far the function has moved the stack pointer, not counting the return address.
+  std::optional<u32> frame_size(ElfAddress address) const;
 
  private:
   // By the release that brought each layout.
@@ -31,7 +33,7 @@ class GoTable {
   };
 
   GoTable(const File& file, Layout layout) : file_(&file), layout_(layout) {}
-  static std::optional<GoTable> parse(const File& file, Bytes table, u64 address);
+  static std::unique_ptr<GoTable> parse(const File& file, Bytes table, u64 address);
   void read_header(Bytes table, u64 address);
   void read_module_data(u64 table_address, u64 names_address);
 

@@ -74,10 +74,9 @@ std::optional<u64> number_of(Dwarf_Die& die, unsigned name) {
 
 std::string full_path(Unit& unit, const char* path) {
   if (path == nullptr) return "";
-  Dwarf_Attribute attribute;
-  const char* folder = dwarf_formstring(dwarf_attr(&unit.skeleton, DW_AT_comp_dir, &attribute));
+  const std::string_view folder = die_string(unit.skeleton, DW_AT_comp_dir);
   // libdw has joined a relative folder already: reproducible builds have those.
-  if (path[0] == '/' || folder == nullptr || folder[0] != '/') return path;
+  if (path[0] == '/' || !folder.starts_with('/')) return path;
   return (std::filesystem::path(folder) / path).lexically_normal();
 }
 

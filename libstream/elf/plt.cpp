@@ -144,7 +144,7 @@ u64 got_address(const File& file) {
 }  // namespace
 
 PltTable::PltTable(const File& file, const SymbolTable& symbols) {
-  const Targets targets(file, symbols);
+  const Targets targets(file, symbols.indirect_functions());
   const u64 got = got_address(file);
   std::vector<RangeIndex<std::string_view>::Range> stubs;
   for (const Section& section : file.sections()) {

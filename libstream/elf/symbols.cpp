@@ -43,10 +43,11 @@ bool names_a_place(const SymbolSection::Entry& entry) {
   return entry.name[0] != '$' && !std::string_view(entry.name).starts_with(".L");
 }
 
-std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files) {
+std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
+                                         bool (*is_wanted)(const SymbolSection::Entry&)) {
   std::vector<Candidate> candidates;
-  for_each_loaded_symbol(files, [&candidates](const SymbolSection::Entry& entry) {
-    if (!names_a_place(entry) || !entry.section->holds(entry.address)) return;
+  for_each_loaded_symbol(files, [&](const SymbolSection::Entry& entry) {
+    if (!is_wanted(entry) || !entry.section->holds(entry.address)) return;
     const u64 room = entry.section->size - (entry.address - entry.section->address);
     const u64 end = entry.address + (entry.size != 0 ? std::min(entry.size, room) : room);
     candidates.push_back({entry.address, end, entry.name, static_cast<u32>(candidates.size()),
@@ -140,7 +141,18 @@ std::optional<SymbolSection::Entry> SymbolSection::at(size_t index) const {
 SymbolTable::SymbolTable(const File& file, const std::vector<const File*>& companions)
     : files_(companions) {
   files_.push_back(&file);
-  ranges_ = RangeIndex<const char*>(ranges_of(sorted_candidates(files_), FunctionBounds(file)));
+  ranges_ = RangeIndex<const char*>(
+      ranges_of(sorted_candidates(files_, names_a_place), FunctionBounds(file)));
+}
+
+SymbolTable SymbolTable::indirect_functions() const {
+  const auto is_indirect = [](const SymbolSection::Entry& entry) {
+    return entry.type == STT_GNU_IFUNC;
+  };
+  SymbolTable table;
+  table.ranges_ = RangeIndex<const char*>(
+      ranges_of(sorted_candidates(files_, is_indirect), FunctionBounds(*files_.back())));
+  return table;
 }
 
 std::optional<Symbol> SymbolTable::find(ElfAddress address) const {

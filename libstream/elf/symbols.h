@@ -29,8 +29,12 @@ class SymbolTable {
   std::optional<Symbol> next(ElfAddress address) const;
   // Knows every alias. It reads all symbols, so it suits a few calls only.
   std::optional<ElfAddress> address_of(std::string_view name) const;
+  // The indirect functions alone. Each shares its address with its resolver, which may outrank it.
+  SymbolTable indirect_functions() const;
 
  private:
+  SymbolTable() = default;
+
   std::vector<const File*> files_;
   RangeIndex<const char*> ranges_;
 };

@@ -3,8 +3,23 @@
 #include <dwarf.h>
 
 #include "base/hash.h"
+#include "elf/die_walk.h"
 
 namespace perfpipe::elf {
+
+std::vector<SplitFile> split_files_of(File& file) {
+  std::vector<SplitFile> files;
+  // Split DWARF keeps its addresses here, so without the section nothing need be inflated.
+  Dwarf* dwarf = file.section(".debug_addr") != nullptr ? file.dwarf(DwarfUse::kScopes) : nullptr;
+  Dwarf_CU* unit = nullptr;
+  Dwarf_Die root;
+  while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
+    std::string_view path = die_string(root, DW_AT_dwo_name);
+    if (path.empty()) path = die_string(root, DW_AT_GNU_dwo_name);
+    if (!path.empty()) files.push_back({path, die_string(root, DW_AT_comp_dir)});
+  }
+  return files;
+}
 
 UnitIndex::UnitIndex(File& file) : file_(file), dwarf_(file.dwarf(DwarfUse::kScopes)) {
   if (dwarf_ == nullptr) return;

@@ -15,6 +15,14 @@ struct Unit {
   Dwarf_Die skeleton;  // holds the line table: the same DIE, unless the DWARF is split
 };
 
+// A .dwo file as its skeleton names it: `path` may be relative to `build_folder`.
+struct SplitFile {
+  std::string_view path;
+  std::string_view build_folder;
+};
+
+std::vector<SplitFile> split_files_of(File& file);
+
 // Finds the compilation unit that covers an address, without reading into any other.
 class UnitIndex {
  public:

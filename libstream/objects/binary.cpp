@@ -34,7 +34,7 @@ class Binary::Tables {
                   ? nullptr
                   : elf::open_mini_debug_info(binary.file())),
         symbols_(binary.file(), present({separate, mini_.get()})),
-        go_(elf::GoTable::in(binary.file())) {
+        go_(binary.go_.get()) {
     for (const elf::Section& section : binary.file().sections()) {
       if (elf::PltTable::is_plt(section)) plt_sections_.push_back(&section);
     }
@@ -119,7 +119,7 @@ class Binary::Tables {
   Binary& binary_;
   std::unique_ptr<elf::File> mini_;
   elf::SymbolTable symbols_;
-  std::optional<elf::GoTable> go_;
+  const elf::GoTable* go_;
   std::vector<const elf::Section*> plt_sections_;
   std::optional<elf::PltTable> plt_;
   std::vector<elf::Symbol> vdso_bodies_;
@@ -128,7 +128,10 @@ class Binary::Tables {
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)
-    : file_(std::move(file)), home_(std::move(home)), search_(search) {}
+    : file_(std::move(file)),
+      go_(elf::GoTable::in(*file_)),
+      home_(std::move(home)),
+      search_(search) {}
 
 Binary::~Binary() = default;
 
@@ -168,9 +171,12 @@ std::optional<ElfAddress> Binary::address_of_symbol(std::string_view name) {
   return tables().symbols().address_of(name);
 }
 
+std::optional<u32> Binary::go_frame_size(ElfAddress address) const {
+  return go_ ? go_->frame_size(address) : std::nullopt;
+}
+
 bool Binary::has_own_local_symbols() const {
-  return file_->has_symtab() || file_->section(".gnu_debugdata") != nullptr ||
-         elf::GoTable::in(*file_);
+  return file_->has_symtab() || file_->section(".gnu_debugdata") != nullptr || go_;
 }
 
 bool Binary::has_local_symbols() {

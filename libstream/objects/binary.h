@@ -7,6 +7,10 @@
 
 #include "elf/file.h"
 
+namespace perfpipe::elf {
+class GoTable;
+}
+
 namespace perfpipe::objects {
 
 class DebugSearch;
@@ -55,6 +59,8 @@ class Binary {
   // Looks at exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
   std::optional<ElfAddress> address_of_symbol(std::string_view name);
+  // How far Go code has moved the stack pointer there, not counting the return address.
+  std::optional<u32> go_frame_size(ElfAddress address) const;
   // Whether there is a full symbol table or its like, rather than exported symbols alone.
   bool has_local_symbols();
 
@@ -65,6 +71,7 @@ class Binary {
   bool has_own_local_symbols() const;
 
   std::unique_ptr<elf::File> file_;
+  std::unique_ptr<elf::GoTable> go_;
   Home home_;
   DebugSearch& search_;
   std::optional<std::unique_ptr<elf::File>> separate_;

@@ -62,6 +62,8 @@ std::vector<std::string> DebugSearch::paths_by_id(const BuildId& id, const Home&
       }
     }
   }
+  if (auto cached = Debuginfod::cached_debug_file(unpadded_forms(id).back()))
+    paths.push_back(std::move(*cached));
   // A copy that was kept of the binary may date from before it was stripped.
   for (const std::string& place : places) paths.push_back(place + "/elf");
   if (auto kept = store_.find({home.path, id, std::nullopt}, Origin(), std::nullopt)) {
@@ -159,7 +161,7 @@ std::unique_ptr<elf::File> DebugSearch::shared_file(const elf::File& debug_file,
     explain(home, path, is_right ? "used for shared debug info" : other_id(*file));
     if (is_right) return file;
   }
-  if (!debuginfod_.has_fetched(debug_file.path())) return nullptr;
+  if (debug_file.path() != Debuginfod::cached_debug_file(debug_file.build_id())) return nullptr;
   return download(Download::kDebugFile, link->id, std::string(link->path));
 }
 

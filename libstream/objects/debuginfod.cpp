@@ -134,10 +134,15 @@ std::optional<std::string> Debuginfod::fetch(Download what, const BuildId& id,
   return entry->second = answer.path;
 }
 
-bool Debuginfod::has_fetched(const std::string& path) {
-  const std::scoped_lock lock(mutex_);
-  return std::any_of(answers_.begin(), answers_.end(),
-                     [&path](const auto& answer) { return answer.second == path; });
+std::optional<std::string> Debuginfod::cached_debug_file(const BuildId& id) {
+  if (variable(DEBUGINFOD_URLS_ENV_VAR).empty()) return std::nullopt;
+  for (const auto& [name, below] : {std::pair(DEBUGINFOD_CACHE_PATH_ENV_VAR, ""),
+                                    {"XDG_CACHE_HOME", "/debuginfod_client"},
+                                    {"HOME", "/.cache/debuginfod_client"}}) {
+    if (variable(name).empty()) continue;
+    return fmt::format("{}{}/{}/debuginfo", variable(name), below, id.hex());
+  }
+  return std::nullopt;
 }
 
 }  // namespace perfpipe::objects

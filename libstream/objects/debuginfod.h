@@ -22,7 +22,8 @@ class Debuginfod {
   // The path of the file in the client's cache. `name` is what messages call the object. After one
   // request has run out of time, no more are made.
   std::optional<std::string> fetch(Download what, const BuildId& id, std::string_view name);
-  bool has_fetched(const std::string& path);
+  // Where an earlier download, by any program, would have left it. Nothing if no server is set.
+  static std::optional<std::string> cached_debug_file(const BuildId& id);
 
  private:
   class Client;

@@ -32,11 +32,10 @@ Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& orig
     return {Grade::kOtherInode, "its inode number has been reused"};
   }
   if (!origin.clocks) return {Grade::kPossible, "the recording has no wall-clock time"};
-  // Time 0 marks a map that was there when the recording began.
+  // A map without a time was there when the recording began.
   const u64 moment =
       mapped_at.value_or(0) == 0 ? origin.clocks->wall : *origin.wall_time(*mapped_at);
   if (nanoseconds(status.st_ctim) > moment) {
-    if (!mapped_at) return {Grade::kPossible, "the recording does not say when it was mapped"};
     return {id.inode ? Grade::kRewritten : Grade::kOtherInode, "it changed after it was mapped"};
   }
   if (!id.inode) return {Grade::kPossible, "the recording has no inode for it"};
