@@ -1,0 +1,28 @@
+// From the user's settings to perf_event_attr. Nothing here makes a system call.
+#pragma once
+
+#include "capture/event.h"
+#include "capture/kernel.h"
+#include "capture/settings.h"
+
+namespace perfpipe::capture {
+
+// The fields that all events select, and so the trailer of every record.
+u64 common_sample_type(const Sampling& sampling);
+
+// Whether the event is sampled at a frequency that the user did not choose.
+bool takes_default_frequency(const Event& event, const Sampling& sampling);
+
+// Completes the attr of a parsed event.
+void configure(Event& event, const Sampling& sampling, const KernelSupport& support,
+               u64 default_frequency = Sampling::kDefaultFrequency);
+
+// Asks for map and task records.
+void add_tracking(perf_event_attr& attr, const Sampling& sampling, const KernelSupport& support);
+// An event that gives those and no samples.
+perf_event_attr tracker_attr(const Sampling& sampling, const KernelSupport& support);
+
+// About how much of a ring a sample takes.
+u64 ring_bytes_per_sample(const Sampling& sampling);
+
+}  // namespace perfpipe::capture
