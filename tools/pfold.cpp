@@ -21,7 +21,8 @@ fold::Folder fold_inputs(cli::Filter& filter, const cli::FoldRequest& request, f
       return filter.read_events(input, encoding, folder, cli::Stage::kNamed);
     }
     if (encoding != cli::Encoding::kEmpty) request.check_folded_input(input.name());
-    cli::read_folded(filter, input, [&](const fold::FoldedLine& line) { folder.on_folded(line); });
+    cli::read_folded(filter, input, encoding, log.tool(),
+                     [&](const fold::FoldedLine& line) { folder.on_folded(line); });
   });
   return folder;
 }

@@ -26,6 +26,11 @@ class Weight {
     if (__builtin_add_overflow(billionths_, other.billionths_, &billionths_)) throw_overflow();
     return *this;
   }
+  // `part` must be no greater.
+  Weight operator-(Weight part) const {
+    part.billionths_ = billionths_ - part.billionths_;
+    return part;
+  }
   auto operator<=>(const Weight&) const = default;
 
   bool is_zero() const { return billionths_ == 0; }

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "fold/folded_reader.h"
+#include "fold/names.h"
+#include "fold/stack_table.h"
+
+namespace perfpipe::render {
+
+// Collects the stacks of one flame graph. A graph that is not a comparison has only an "after".
+class FlameStacks {
+ public:
+  enum class Side : u8 { kBefore, kAfter };
+
+  struct Options {
+    bool reverse = false;  // merge from the leaves
+    bool compare = false;  // frames of one name are one frame, whatever their marks
+  };
+
+  explicit FlameStacks(Options options) : options_(options) {}
+
+  void add(const fold::FoldedLine& line, Side side);
+
+  const Options& options() const { return options_; }
+  u32 size() const { return after_.size(); }
+  fold::Stack stack(u32 row) const { return after_.stack(row); }
+  fold::Weight after(u32 row) const { return after_.weight(row); }
+  fold::Weight before(u32 row) const {
+    return row < before_.size() ? before_[row] : fold::Weight();
+  }
+
+  u32 label_count() const { return labels_.size(); }
+  fold::MarkedName label(u32 id) const;
+
+ private:
+  static constexpr u32 kUnseen = ~u32{0};
+
+  // What one name in the input stands for.
+  struct Reading {
+    u32 label;
+    u32 label_in_kernel;  // kUnseen until it is needed
+    bool enters_kernel;   // by its name alone: input that has marks needs no guesses
+  };
+
+  u32 label_of(std::string_view text, bool& in_kernel);
+  u32 intern_label(fold::MarkedName label);
+
+  Options options_;
+  fold::Interner texts_;
+  std::vector<Reading> readings_;  // by number in texts_
+  fold::Interner labels_;          // each a name, then a byte for its kind
+  fold::StackTable after_;
+  std::vector<fold::Weight> before_;  // by row of after_
+  std::vector<u32> stack_;
+};
+
+}  // namespace perfpipe::render
