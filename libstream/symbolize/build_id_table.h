@@ -1,31 +1,32 @@
 #pragma once
 
 #include "base/hash.h"
-#include "event/record.h"
+#include "event/origin.h"
 
 namespace perfpipe::symbolize {
 
 // The build ids that a recording lists by path, for maps that carry none.
+//
+// perf makes this list as it finishes, from whatever lies at each path by then. So where there are
+// signs that a file was replaced during the recording, its entry is not believed.
 class BuildIdTable {
  public:
-  void note(const Record& record) {
-    if (record.type == "header") by_path_.clear();
-    for (const BuildIdEntry& entry : BuildIdEntry::from(record)) {
-      if (entry.mode == CpuMode::kGuestKernel || entry.mode == CpuMode::kGuestUser) continue;
-      const auto [known, is_new] = by_path_.try_emplace(entry.object.path, entry.object.build_id);
-      // With two builds at one path, the table cannot say which one a map was.
-      if (!is_new && !known->second.matches(entry.object.build_id)) known->second = {};
-    }
-  }
+  explicit BuildIdTable(const Origin& origin) : origin_(origin) {}
 
-  ObjectId completed(ObjectId object) const {
-    const auto known = by_path_.find(object.path);
-    if (object.build_id.empty() && known != by_path_.end()) object.build_id = known->second;
-    return object;
-  }
+  void note(const Record& record);
+  ObjectId completed(ObjectId object, std::optional<u64> mapped_at) const;
 
  private:
-  StringMap<BuildId> by_path_;
+  struct Entry {
+    BuildId id;  // empty if there were several
+    bool is_repeated = false;
+  };
+
+  bool was_replaced(const ObjectId& object, const Entry& entry, u64 mapped_at) const;
+
+  const Origin& origin_;
+  StringMap<Entry> by_path_;
+  u64 last_sample_time_ = 0;
 };
 
 }  // namespace perfpipe::symbolize

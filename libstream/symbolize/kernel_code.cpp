@@ -75,7 +75,8 @@ Site& KernelCode::make_site(unwind::CodeAddress address) {
     return site;
   }
   if (const process::Region* module = modules_.find(address.lookup_address())) {
-    return sites_.add(frame_in(build_ids_.completed(*module->object), module->start), &symbols());
+    return sites_.add(frame_in(build_ids_.completed(*module->object, {}), module->start),
+                      &symbols());
   }
   const ObjectId kernel{std::string(kKernelName), origin_.kernel_build_id, {}};
   return sites_.add(frame_in(kernel, anchor_.address), &symbols());

@@ -24,7 +24,7 @@ class Locator final : public Sink {
   Tally& tally_;
   Sink& next_;
   Origin origin_;
-  BuildIdTable build_ids_;
+  BuildIdTable build_ids_{origin_};
   objects::Finder finder_;
   UserCode user_;
   KernelCode kernel_;

@@ -36,7 +36,7 @@ UserCode::View UserCode::view(const process::Process& process, std::optional<u64
 }
 
 Image& UserCode::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid) {
-  ObjectId id = build_ids_.completed(object);
+  ObjectId id = build_ids_.completed(object, mapped_at);
   const objects::Found found = finder_.find(id, origin_, mapped_at, pid);
   // One id can lead to two binaries: a file without a build id may have been rewritten.
   std::unique_ptr<Image>& image = images_[fmt::format(

@@ -1,0 +1,62 @@
+#include "symbolize/build_id_table.h"
+
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include <ctime>
+
+namespace perfpipe::symbolize {
+namespace {
+
+u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} + time.tv_nsec; }
+
+// Within one boot, perf's default clock is close to CLOCK_MONOTONIC.
+u64 likely_wall_time(const Origin& origin, u64 time) {
+  timespec wall{};
+  timespec monotonic{};
+  clock_gettime(CLOCK_REALTIME, &wall);
+  clock_gettime(CLOCK_MONOTONIC, &monotonic);
+  return origin.wall_time(time).value_or(time + nanoseconds(wall) - nanoseconds(monotonic));
+}
+
+}  // namespace
+
+void BuildIdTable::note(const Record& record) {
+  if (record.type == "header") {
+    by_path_.clear();
+    last_sample_time_ = 0;
+  }
+  if (record.type == "feature" && record["name"].text() == "sample_time") {
+    last_sample_time_ = record["value"]["last"].to_u64().value_or(0);
+  }
+  for (const auto& [mode, object] : BuildIdEntry::from(record)) {
+    if (mode == CpuMode::kGuestKernel || mode == CpuMode::kGuestUser) continue;
+    const auto [known, is_new] = by_path_.try_emplace(object.path, Entry{object.build_id});
+    if (is_new) continue;
+    known->second.is_repeated = true;
+    if (!known->second.id.matches(object.build_id)) known->second.id = {};
+  }
+}
+
+ObjectId BuildIdTable::completed(ObjectId object, std::optional<u64> mapped_at) const {
+  const auto known = by_path_.find(object.path);
+  if (object.build_id.empty() && known != by_path_.end() &&
+      !was_replaced(object, known->second, mapped_at.value_or(0))) {
+    object.build_id = known->second.id;
+  }
+  return object;
+}
+
+bool BuildIdTable::was_replaced(const ObjectId& object, const Entry& entry, u64 mapped_at) const {
+  struct stat now {};
+  if (!object.inode || !origin_.is_this_host() || stat(object.path.c_str(), &now) != 0)
+    return false;
+  // Another device is another view of the path, such as a container's.
+  if (now.st_dev != makedev(object.inode->device_major, object.inode->device_minor)) return false;
+  const u64 written = nanoseconds(now.st_mtim);
+  const bool written_meanwhile = written > likely_wall_time(origin_, mapped_at) &&
+                                 written < likely_wall_time(origin_, last_sample_time_);
+  return now.st_ino != object.inode->number && (entry.is_repeated || written_meanwhile);
+}
+
+}  // namespace perfpipe::symbolize

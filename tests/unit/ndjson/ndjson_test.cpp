@@ -1,0 +1,112 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "ndjson/json_text.h"
+#include "support/ndjson_text.h"
+
+namespace perfpipe::ndjson {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using testing::rewritten_ndjson;
+
+constexpr std::string_view kSample =
+    R"({"type":"sample","event":"e","comm":"c","pid":-1,"tid":2,"time":1700000000000000000,)"
+    R"("period":3,"mode":"user","ip":"0x10","truncated":true,"mine":[1.5,null,{}],"stack":[)"
+    R"({"ip":"0x10","sym":"f::{lambda()#1}","off":0,"dso":"/a","inode":"8:1:2:3","dso_off":"0x1"},)"
+    R"({"ip":"0xffffffffffffffff","why":"no-map","mine":{"a":[{"b":1},{"ip":2}]}}]})"
+    "\n";
+
+TEST(Ndjson, WritesWhatItReadWithUnknownFieldsAndTypes) {
+  const std::string text = std::string(kSample) + R"({"type":"new","n":18446744073709551615})"
+                                                  "\n";
+  EXPECT_EQ(rewritten_ndjson(text), text);
+}
+
+TEST(Ndjson, KeepsRegistersCountersChainsAndStackCopies) {
+  const std::string text =
+      R"({"type":"sample","event":"e","pid":1,"tid":1,"period":1,"mode":"kernel","addr":"0x0",)"
+      R"("read":[{"event":"x","delta":2,"value":5,"id":9}],"regs":{"abi":"x86_64","sp":"0x8"},)"
+      R"("user_stack":"00ff","callchain":["kernel","0x1","user","0xfffffffffffff002"]})"
+      "\n";
+  EXPECT_EQ(rewritten_ndjson(text), text);
+}
+
+TEST(Ndjson, ReadsAnySpelling) {
+  const std::string pretty =
+      "\xef\xbb\xbf{\r\n  \"stack\": [\r\n{ \"sym\": \"f\", \"ip\": \"0x1\" }\r\n],\r\n\r\n"
+      "  \"time\": 1.7e+18, \"period\": 2.0, \"type\": \"sample\", \"cpu\": null\r\n}"
+      R"({"type":"x","len":18446744073709552000})";
+  EXPECT_EQ(rewritten_ndjson(pretty),
+            R"({"type":"sample","event":"","pid":-1,"tid":-1,"time":1700000000000000000,)"
+            R"("period":2,"mode":"unknown","stack":[{"ip":"0x1","sym":"f"}]})"
+            "\n"
+            R"({"type":"x","len":1.8446744073709552e+19})"
+            "\n");
+}
+
+TEST(Ndjson, DoesNotMistakeANestedStackForTheSamples) {
+  const auto text = R"({"type":"sample","x":[{"a":1,"stack":[{"ip":"0x1"}]}]})";
+  EXPECT_THAT(rewritten_ndjson(text), EndsWith(R"("x":[{"a":1,"stack":[{"ip":"0x1"}]}]})"
+                                               "\n"));
+}
+
+TEST(Ndjson, ReportsEveryCutOfALineAndGoesOn) {
+  for (size_t size = 1; size < kSample.size() - 1; ++size) {
+    const std::string text = std::string(kSample.substr(0, size)) + "\n" + std::string(kSample);
+    EXPECT_THAT(rewritten_ndjson(text),
+                AllOf(HasSubstr(R"({"type":"damage","line":1,)"), EndsWith(std::string(kSample))));
+  }
+}
+
+TEST(Ndjson, NamesTheCauseOfDamage) {
+  EXPECT_THAT(rewritten_ndjson(R"({"type":"sample","period":-1})"), HasSubstr("must be a number"));
+  EXPECT_THAT(rewritten_ndjson(R"([{"type":"x"}])"), HasSubstr("jq -c '.[]'"));
+  EXPECT_THAT(rewritten_ndjson("{\"type\":\"\xe9\"}"), HasSubstr("not UTF-8"));
+  EXPECT_THAT(rewritten_ndjson(std::string(200, '[') + std::string(200, ']')), HasSubstr("nested"));
+}
+
+TEST(Ndjson, RefusesANewerFormat) {
+  EXPECT_THROW(rewritten_ndjson(R"({"type":"header","version":2})"), Error);
+}
+
+struct LastName final : Sink {
+  void on_record(const Record& record) override { name = record["name"].text(); }
+  void on_sample(Sample& sample) override { name = sample.stack.front().frame->sym; }
+  std::string name;
+};
+
+RC_GTEST_PROP(Ndjson, AnyBytesSurviveAsANameInValidUtf8, ()) {
+  const auto piece = rc::gen::oneOf(
+      rc::gen::arbitrary<std::string>(),
+      rc::gen::element<std::string>("\uf780", "\uf7ff", "\xef\x9e", "é", "\"},{\"ip\"", "\\"));
+  Frame frame;
+  for (const auto& part : *rc::gen::container<std::vector<std::string>>(piece)) frame.sym += part;
+  const StackEntry entry{1, &frame};
+  Sample sample;
+  sample.stack = {&entry, 1};
+
+  for (const std::string& json : {testing::ndjson_of([&](Sink& sink) { sink.on_sample(sample); }),
+                                  testing::ndjson_of([&](Sink& sink) {
+                                    sink.on_record({"x", {{"name", frame.sym}}});
+                                  })}) {
+    const std::string_view line = std::string_view(json).substr(0, json.size() - 1);
+    RC_ASSERT(printable(line) == line);
+    LastName read;
+    testing::feed_ndjson(json, read);
+    RC_ASSERT(read.name == frame.sym);
+  }
+}
+
+RC_GTEST_PROP(Ndjson, HexDigitsAgreeWithPrintf, (u64 bits, u8 shift)) {
+  const u64 number = bits * 0x9e3779b97f4a7c15 >> shift % 64;
+  char digits[16];
+  RC_ASSERT(std::string(digits, put_hex_digits(digits, number)) == fmt::format("{:x}", number));
+}
+
+}  // namespace
+}  // namespace perfpipe::ndjson

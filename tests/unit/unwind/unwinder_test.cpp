@@ -1,0 +1,156 @@
+#include "unwind/unwinder.h"
+
+#include <dwarf.h>
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "unwind/expression.h"
+
+namespace perfpipe::unwind {
+namespace {
+
+using ::testing::ElementsAre;
+
+constexpr Address kTop = 0x7000;  // the stack pointer
+constexpr u8 kBx = 3;
+constexpr u8 kSp = 7;
+constexpr u8 kReturn = 16;
+
+const Architecture& x86() { return *Architecture::of(Abi::kX86_64); }
+
+CfiRow frameless(i32 size, u8 base = kSp) {
+  CfiRow row;
+  row.cfa_register = base;
+  row.cfa_offset = size;
+  row.saved[row.saved_count++] = {kReturn, -8};
+  return row;
+}
+
+CfiRow outermost() {
+  CfiRow row;
+  row.is_outermost = true;
+  return row;
+}
+
+// Each function is 0x100 bytes of code under one rule.
+class Unwinder : public ::testing::Test, RuleSource {
+ protected:
+  void function(Address start, std::optional<CfiRow> row) {
+    rules_[start] = {true, std::move(row)};
+  }
+
+  Ending run(Address ip, Address bp, const std::vector<u64>& words,
+             const std::vector<u64>& chain = {}) {
+    registers.set(8, ip);
+    registers.set(7, kTop);
+    registers.set(6, bp);
+    std::vector<CodeAddress> addresses;
+    const Ending ending =
+        walk(x86(), {registers, bytes_of(words.data(), words.size()), chain}, *this, addresses);
+    for (const CodeAddress& address : addresses) ips.push_back(address.ip);
+    return ending;
+  }
+
+  Registers registers;
+  std::vector<Address> ips;
+
+ private:
+  const Rule& rule_at(CodeAddress address) override {
+    return rules_[address.lookup_address() & ~u64{0xff}];
+  }
+
+  std::map<Address, Rule> rules_;
+};
+
+TEST_F(Unwinder, LooksAReturnAddressUpInsideTheCall) {
+  function(0x100, frameless(8));
+  function(0x200, frameless(16));
+  function(0x300, outermost());
+  EXPECT_EQ(run(0x100, 0, {0x300, 0, 0x310}), Ending::kRoot);
+  EXPECT_THAT(ips, ElementsAre(0x100, 0x300, 0x310));
+}
+
+TEST_F(Unwinder, FindsTheFrameThroughAnyRegisterThatACalleeSaved) {
+  CfiRow saves_bx = frameless(16);
+  saves_bx.saved[saves_bx.saved_count++] = {kBx, -16};
+  function(0x100, saves_bx);
+  function(0x200, frameless(8, kBx));
+  function(0x300, outermost());
+  EXPECT_EQ(run(0x110, 0, {kTop + 24, 0x210, 0, 0x310}), Ending::kRoot);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x310));
+}
+
+TEST_F(Unwinder, CrossesCodeWithoutCfiByFramePointer) {
+  function(0x100, std::nullopt);
+  function(0x200, frameless(8));
+  function(0x300, outermost());
+  EXPECT_EQ(run(0x110, kTop + 8, {0, 0, 0x210, 0x310}), Ending::kRoot);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x310));
+}
+
+TEST_F(Unwinder, DoesNotTakeAZeroRegisterOrAnUnmappedAddressForTheRoot) {
+  function(0x100, std::nullopt);
+  function(0x200, frameless(8));
+  EXPECT_EQ(run(0x110, 0, {0x210}), Ending::kNoWayOn);
+  EXPECT_EQ(run(0x210, 0, {0x9999}), Ending::kNoWayOn);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210));
+}
+
+TEST_F(Unwinder, SplicesTheChainAtTheRightDepthOfARecursion) {
+  function(0x100, x86().frame_pointer_row);
+  function(0x300, outermost());
+  const std::vector<u64> chain = {0x110, 0x120, 0x120, 0x120, 0x120, 0x310};
+  EXPECT_EQ(run(0x110, kTop, {kTop + 16, 0x120, kTop + 32, 0x120}, chain), Ending::kRoot);
+  EXPECT_EQ(ips, chain);
+}
+
+TEST_F(Unwinder, NeverSplicesAcrossCodeThatKeepsNoFramePointer) {
+  function(0x100, frameless(64));
+  function(0x200, x86().frame_pointer_row);
+  function(0x300, outermost());
+  EXPECT_EQ(run(0x110, kTop + 128, {0}, {0x110, 0x310}), Ending::kCopyEnded);
+  EXPECT_EQ(run(0x210, kTop + 128, {0}, {0x210, 0x120, 0x310}), Ending::kCopyEnded);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x120));
+}
+
+TEST_F(Unwinder, StopsInALoopOfFramePointers) {
+  function(0x100, std::nullopt);
+  EXPECT_NE(run(0x110, kTop, {kTop, 0x120}), Ending::kRoot);
+  EXPECT_LE(ips.size(), 3);
+}
+
+std::optional<u64> value_of(const DwarfExpression& expression) {
+  RegisterFile registers;
+  registers.set(kSp, kTop);
+  const u64 word = 42;
+  return evaluate(expression, registers, {kTop, bytes_of(&word)}, 1000);
+}
+
+TEST(Expression, ReadsRegistersMemoryAndTheCfa) {
+  EXPECT_EQ(value_of({{DW_OP_call_frame_cfa}, {DW_OP_breg7}, {DW_OP_deref}, {DW_OP_minus}}), 958);
+  EXPECT_EQ(value_of({{DW_OP_lit1}, {DW_OP_lit2}, {DW_OP_lit3}, {DW_OP_rot}, {DW_OP_shl}}), 4);
+}
+
+TEST(Expression, HasNoValueWhenItCannotBeRight) {
+  EXPECT_FALSE(value_of({{DW_OP_breg3}}));
+  EXPECT_FALSE(value_of({{DW_OP_breg7, 1}, {DW_OP_deref}}));
+  EXPECT_FALSE(value_of({{DW_OP_lit1}, {DW_OP_lit0}, {DW_OP_div}}));
+  EXPECT_FALSE(value_of({{DW_OP_plus}}));
+  EXPECT_FALSE(value_of({{DW_OP_skip, static_cast<u64>(-3)}}));
+}
+
+TEST(GuessedRows, FollowTheStackThroughALazyPlt) {
+  const auto offset = [](Bytes before, Bytes code) {
+    return x86().guess_row(before, code).value_or(CfiRow()).cfa_offset;
+  };
+  EXPECT_EQ(offset("", "\xff\x25...."), 8);
+  EXPECT_EQ(offset("\xff\x25....", "\x68...."), 8);
+  EXPECT_EQ(offset("\x68....", "\xe9...."), 16);
+  EXPECT_EQ(offset("", "\xff\x35...."), 16);
+  EXPECT_EQ(offset("\xff\x35....", "\xff\x25...."), 24);
+  EXPECT_EQ(offset("", "\x90"), 0);
+}
+
+}  // namespace
+}  // namespace perfpipe::unwind
