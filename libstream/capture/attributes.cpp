@@ -74,16 +74,21 @@ void configure(Event& event, const Sampling& sampling, const KernelSupport& supp
 
 void add_tracking(perf_event_attr& attr, const Sampling& sampling, const KernelSupport& support) {
   attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
-  attr.mmap_data = sampling.data_addresses;
+  attr.mmap_data = sampling.needs_data_maps();
   attr.build_id = support.build_ids;
   attr.ksymbol = support.build_ids && support.kernel_mode;  // it is older than build ids
 }
 
-perf_event_attr tracker_attr(const Sampling& sampling, const KernelSupport& support) {
-  perf_event_attr attr = dummy_attr();
-  set_common(attr, sampling, support);
-  add_tracking(attr, sampling, support);
-  return attr;
+std::vector<perf_event_attr> tracker_attrs(const Sampling& sampling, const KernelSupport& support) {
+  perf_event_attr code = dummy_attr();
+  set_common(code, sampling, support);
+  perf_event_attr data = code;
+  add_tracking(code, sampling, support);
+  if (!code.mmap_data) return {code};
+  code.mmap_data = 0;
+  data.mmap_data = data.mmap2 = 1;
+  data.build_id = code.build_id;
+  return {code, data};
 }
 
 u64 ring_bytes_per_sample(const Sampling& sampling) {

@@ -17,10 +17,10 @@ bool takes_default_frequency(const Event& event, const Sampling& sampling);
 void configure(Event& event, const Sampling& sampling, const KernelSupport& support,
                u64 default_frequency = Sampling::kDefaultFrequency);
 
-// Asks for map and task records.
+// Events that give no samples: one for tasks and their code, and perhaps one for maps of data.
+std::vector<perf_event_attr> tracker_attrs(const Sampling& sampling, const KernelSupport& support);
+// Sets the flags of all those.
 void add_tracking(perf_event_attr& attr, const Sampling& sampling, const KernelSupport& support);
-// An event that gives those and no samples.
-perf_event_attr tracker_attr(const Sampling& sampling, const KernelSupport& support);
 
 // About how much of a ring a sample takes.
 u64 ring_bytes_per_sample(const Sampling& sampling);

@@ -36,15 +36,21 @@ u64 total_lost(const std::vector<Fd>& events) {
 
 }  // namespace
 
-EventSet::EventSet(const std::vector<Event>& events, const perf_event_attr& tracker,
+EventSet::EventSet(const std::vector<Event>& events, std::vector<perf_event_attr> trackers,
                    const RingSet& rings, bool start_at_exec)
-    : events_(events), tracker_(tracker), rings_(rings), start_at_exec_(start_at_exec) {}
+    : events_(events),
+      tracker_attrs_(std::move(trackers)),
+      rings_(rings),
+      start_at_exec_(start_at_exec) {}
 
 void EventSet::track(Subject subject) {
   for (const int cpu : rings_.cpus()) {
-    Fd tracker = open(tracker_, subject, {.cpu = cpu}, -1);
-    if (!tracker) return;
-    trackers_.push_back(std::move(tracker));
+    for (const perf_event_attr& attr : tracker_attrs_) {
+      const auto kind = attr.mmap_data ? RingSet::Kind::kDataMaps : RingSet::Kind::kTracking;
+      Fd tracker = open(attr, subject, {0, cpu, kind}, -1);
+      if (!tracker) return;
+      trackers_.push_back(std::move(tracker));
+    }
   }
 }
 
@@ -54,7 +60,7 @@ void EventSet::sample(Subject subject, const CpuList& cpus) {
       const Event& event = events_[index];
       if (!includes(event.cpus, cpu)) continue;
       const int leader = event.follows_a_leader() ? leaders_.back().get() : -1;
-      Fd opened = open(event.attr, subject, {index, cpu, false}, leader);
+      Fd opened = open(event.attr, subject, {index, cpu, RingSet::Kind::kSamples}, leader);
       if (!opened) return;
       (event.follows_a_leader() ? followers_ : leaders_).push_back(std::move(opened));
     }
@@ -71,10 +77,9 @@ Fd EventSet::open(perf_event_attr attr, Subject subject, Source source, int lead
     throw Error("cannot open {}: {}", events_[source.event].name,
                 explain_refusal(error, attr, subject));
   }
-  const auto kind = source.is_tracker ? RingSet::Kind::kTracking : RingSet::Kind::kSamples;
+  const Fd& ring = rings_.descriptor(source.cpu, source.kind);
   u64 id = 0;
-  if (ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.descriptor(source.cpu, kind).get()) !=
-          0 ||
+  if (ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.get()) != 0 ||
       ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
     throw_errno("cannot connect {} to its ring", events_[source.event].name);
   }

@@ -9,14 +9,14 @@
 
 namespace perfpipe::capture {
 
-// The open descriptors: each event, and a tracker of maps and tasks, for each subject and CPU.
+// The open descriptors: each event and each tracker, for each subject and CPU.
 class EventSet {
  public:
   // What a kernel id stands for.
   struct Source {
     u32 event = 0;  // trackers pass as the first
     int cpu = 0;
-    bool is_tracker = true;
+    RingSet::Kind kind = RingSet::Kind::kTracking;
   };
   // Records for which the rings had no room.
   struct Losses {
@@ -25,8 +25,8 @@ class EventSet {
   };
 
   // With `start_at_exec`, events start by themselves when their task next calls exec.
-  EventSet(const std::vector<Event>& events, const perf_event_attr& tracker, const RingSet& rings,
-           bool start_at_exec);
+  EventSet(const std::vector<Event>& events, std::vector<perf_event_attr> trackers,
+           const RingSet& rings, bool start_at_exec);
 
   // These skip a task that has gone, and throw Error with the remedy if the kernel refuses.
   // Tasks that a subject creates later inherit its events.
@@ -45,7 +45,7 @@ class EventSet {
   Fd open(perf_event_attr attr, Subject subject, Source source, int leader);
 
   const std::vector<Event>& events_;
-  perf_event_attr tracker_;
+  std::vector<perf_event_attr> tracker_attrs_;
   const RingSet& rings_;
   bool start_at_exec_;
   std::vector<Fd> trackers_;

@@ -66,11 +66,12 @@ std::vector<std::string> without_environment(std::vector<std::string> words) {
 
 std::string make_preamble(const std::vector<Event>& events, const Settings& settings,
                           const Origin::ClockPair& clocks, const Tracefs& tracefs,
-                          const KernelSupport& support, const BuildId& vdso) {
+                          const KernelSupport& support) {
   std::vector<perfdata::EventDescription> descriptions;
   std::vector<std::string> tracepoints;
   for (const Event& event : events) {
     descriptions.push_back(event);
+    descriptions.back().attr.read_format = 0;  // no record uses it, and older readers refuse it
     if (!event.tracepoint.empty()) tracepoints.push_back(event.tracepoint);
   }
   // The tracker is no event of the user's, so its records pass as the first event's.
@@ -80,7 +81,6 @@ std::string make_preamble(const std::vector<Event>& events, const Settings& sett
   perfdata::Writer writer(frames, common_sample_type(settings.sampling));
   writer.header(descriptions, features_of(settings, clocks));
   if (!tracepoints.empty()) writer.tracing_data(tracefs.describe(tracepoints));
-  if (!vdso.empty()) writer.build_id({CpuMode::kUser, {"[vdso]", vdso, std::nullopt}});
   for (const Mapping& mapping : kernel_maps()) {
     writer.mmap2(mapping, PROT_READ | PROT_EXEC, MAP_PRIVATE,
                  {.tid = 0, .event_id = events.front().id});

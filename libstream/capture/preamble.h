@@ -20,6 +20,6 @@ std::vector<std::string> without_environment(std::vector<std::string> words);
 // kernel's maps.
 std::string make_preamble(const std::vector<Event>& events, const Settings& settings,
                           const Origin::ClockPair& clocks, const Tracefs& tracefs,
-                          const KernelSupport& support, const BuildId& vdso);
+                          const KernelSupport& support);
 
 }  // namespace perfpipe::capture

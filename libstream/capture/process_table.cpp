@@ -7,7 +7,7 @@ namespace perfpipe::capture {
 void ProcessTable::note(const RingRecord& record) {
   switch (record.type()) {
     case PERF_RECORD_MMAP2:
-      if ((record.misc() & PERF_RECORD_MISC_MMAP_DATA) == 0) note_map(record);
+      if (!record.is_data_map()) note_map(record);
       break;
     case PERF_RECORD_COMM:
       if ((record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0) note_exec(record.source().pid);
@@ -42,8 +42,7 @@ void ProcessTable::note_map(const RingRecord& record) {
     mapping.object.inode = Inode{identity.read<u32>("major"), identity.read<u32>("minor"),
                                  identity.read<u64>("inode"), identity.read<u64>("generation")};
   }
-  body.take(8, "protection and flags");
-  mapping.object.path = body.c_string("path");
+  mapping.object.path = record.map_path();
   keeper_->on_map(std::move(mapping), tid, record.source().time);
 }
 

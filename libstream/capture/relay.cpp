@@ -1,5 +1,6 @@
 #include "capture/relay.h"
 
+#include "capture/attributes.h"
 #include "capture/sample_trimmer.h"
 
 namespace perfpipe::capture {
@@ -18,15 +19,18 @@ Relay::Relay(const std::vector<Event>& events, ProcessTable& processes, Spool& s
     : events_(events),
       processes_(processes),
       spool_(spool),
-      options_(options),
-      writer_(batch_, options.sample_type),
+      options_(std::move(options)),
+      writer_(batch_, common_sample_type(options_.sampling)),
       unreported_samples_(events.size()) {}
 
 void Relay::take(const RingRecord& record, EventSet::Source source) {
   if (record.is_sample()) {
     take_sample(record, source);
-  } else {
-    take_other(record, source);
+  } else if (record.type() == PERF_RECORD_LOST || record.type() == PERF_RECORD_LOST_SAMPLES) {
+    take_loss(record, source);
+  } else if (record.is_data_map() ? options_.sampling.wants_data_map(record.map_path())
+                                  : source.kind != RingSet::Kind::kDataMaps) {
+    take_other(record, source);  // the tracker of data repeats what the other one says
   }
   if (batch_.size() >= kBatchSize) send();
 }
@@ -50,33 +54,55 @@ void Relay::take_sample(const RingRecord& sample, EventSet::Source source) {
   markers_owed_ = kMarkersToRelease;
 }
 
-void Relay::take_other(const RingRecord& record, EventSet::Source source) {
-  processes_.note(record);
-  const u32 type = record.type();
+// Counts wait for the end of the round, since they must survive a full buffer.
+void Relay::take_loss(const RingRecord& record, EventSet::Source source) {
   const char* body = record.body().data();
-  if (type == PERF_RECORD_EXIT) chosen_ids_.erase(record.source().tid);
-
-  // Counts of losses wait for the end of the round, since they must survive a full buffer.
-  if (type == PERF_RECORD_LOST) {
-    const u64 count = load<u64>(body + 8);
-    (source.is_tracker ? announced_.tracking : announced_.samples) += count;
-    (source.is_tracker ? tally_.tracking_lost : tally_.samples_lost) += count;
-    unreported_records_ += count;
-  } else if (type == PERF_RECORD_LOST_SAMPLES) {
+  if (record.type() == PERF_RECORD_LOST_SAMPLES) {
     tally_.samples_lost += load<u64>(body);
     unreported_samples_[source.event] += load<u64>(body);
-  } else if (has_room_for_tracking()) {
-    const size_t start = batch_.size();
-    batch_ += record.bytes();
-    set_id(start + record.id_offset(), source);
-    if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
-      set_id(start + sizeof(perf_event_header) + sizeof(u64), source);
-    }
-    markers_owed_ = kMarkersToRelease;
-  } else {
+    return;
+  }
+  const u64 count = load<u64>(body + sizeof(u64));
+  const bool of_samples = source.kind == RingSet::Kind::kSamples;
+  (of_samples ? announced_.samples : announced_.tracking) += count;
+  (of_samples ? tally_.samples_lost : tally_.tracking_lost) += count;
+  unreported_records_ += count;
+}
+
+void Relay::take_other(const RingRecord& record, EventSet::Source source) {
+  const u32 type = record.type();
+  processes_.note(record);
+  if (type == PERF_RECORD_EXIT) chosen_ids_.erase(record.source().tid);
+  if (!has_room_for_tracking()) {
     ++tally_.tracking_lost;
     ++unreported_records_;
+    return;
   }
+  const size_t start = batch_.size();
+  batch_ += record.bytes();
+  set_id(start + record.id_offset(), source);
+  if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
+    set_id(start + sizeof(perf_event_header) + sizeof(u64), source);
+  }
+  // A 32-bit process has another image.
+  if (type == PERF_RECORD_MMAP2 && record.map_path() == "[vdso]" &&
+      record.map_start() > UINT32_MAX) {
+    identify_vdso(start);
+  }
+  markers_owed_ = kMarkersToRelease;
+}
+
+// The kernel gives build ids for files only. A record of the id by name would do for us, but perf
+// would then look for a file called [vdso] and stop unwinding there.
+void Relay::identify_vdso(size_t offset) {
+  const Bytes id = options_.vdso.bytes().substr(0, BuildId::kRecordedSize);
+  if (id.empty()) return;
+  auto header = load<perf_event_header>(&batch_[offset]);
+  header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+  std::memcpy(&batch_[offset], &header, sizeof header);
+  char* identity = &batch_[offset + RingRecord::kIdentityOffset];
+  identity[0] = static_cast<char>(id.size());
+  std::memcpy(identity + 4, id.data(), id.size());
 }
 
 bool Relay::is_duplicate(const RingRecord& sample, EventSet::Source source) {

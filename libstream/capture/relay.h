@@ -21,9 +21,10 @@ struct Tally {
 class Relay {
  public:
   struct Options {
-    u64 sample_type = 0;  // that all events have
+    Sampling sampling;
     u64 buffer_size = 0;
     bool may_sample_twice = false;
+    BuildId vdso;
   };
 
   Relay(const std::vector<Event>& events, ProcessTable& processes, Spool& spool, Options options);
@@ -39,7 +40,9 @@ class Relay {
 
  private:
   void take_sample(const RingRecord& sample, EventSet::Source source);
+  void take_loss(const RingRecord& record, EventSet::Source source);
   void take_other(const RingRecord& record, EventSet::Source source);
+  void identify_vdso(size_t offset);
   bool is_duplicate(const RingRecord& sample, EventSet::Source source);
   bool has_room_for_tracking() const;
   void set_id(size_t offset, EventSet::Source source);

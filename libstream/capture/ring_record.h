@@ -20,6 +20,14 @@ class RingRecord {
   // All after the header.
   Bytes body() const { return bytes_.substr(sizeof(perf_event_header)); }
 
+  // For a map.
+  static constexpr size_t kIdentityOffset = 40;
+  bool is_data_map() const {
+    return type() == PERF_RECORD_MMAP2 && (misc() & PERF_RECORD_MISC_MMAP_DATA) != 0;
+  }
+  Address map_start() const { return load<u64>(&bytes_[16]); }
+  std::string_view map_path() const { return &bytes_[72]; }
+
   size_t id_offset() const { return is_sample() ? sizeof(perf_event_header) : bytes_.size() - 8; }
 
   // Which task was running, when, and the kernel's id of the event.

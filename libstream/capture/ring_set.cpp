@@ -34,7 +34,7 @@ RingSet::RingSet(const CpuList& cpus, u64 size, const Sampling& sampling)
   const u64 smallest = std::min(size, std::max(ring_bytes_per_sample(sampling), u64{32} << 10));
   u64 tracking_size = kLargestTrackingRing;
   while (!try_to_map(size, tracking_size)) {
-    if (tracking_size > std::max(size / 32, kSmallestTrackingRing)) {
+    if (tracking_size > std::max(size / 64, kSmallestTrackingRing)) {
       tracking_size /= 2;
     } else if (size / 2 >= smallest) {
       size /= 2;
@@ -51,7 +51,8 @@ bool RingSet::try_to_map(u64 sample_ring_size, u64 tracking_ring_size) {
   // Waking early leaves most of the ring for the time that it takes to be scheduled.
   const u64 wake_at = std::min(sample_ring_size / 8, kLatestWakeUp);
   return std::ranges::all_of(cpus_, [&](int cpu) {
-    return add_ring(cpu, sample_ring_size, wake_at) && add_ring(cpu, tracking_ring_size, 1);
+    return add_ring(cpu, sample_ring_size, wake_at) && add_ring(cpu, tracking_ring_size, 1) &&
+           add_ring(cpu, tracking_ring_size, tracking_ring_size / 8);
   });
 }
 
@@ -79,7 +80,7 @@ bool RingSet::add_ring(int cpu, u64 size, u64 wake_at) {
 
 const Fd& RingSet::descriptor(int cpu, Kind kind) const {
   const size_t position = std::ranges::lower_bound(cpus_, cpu) - cpus_.begin();
-  return rings_.at(2 * position + static_cast<size_t>(kind)).owner;
+  return rings_.at(kKinds.size() * position + static_cast<size_t>(kind)).owner;
 }
 
 void RingSet::drain(const std::function<void(const RingRecord&)>& take) {

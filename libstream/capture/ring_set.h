@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -10,14 +11,16 @@
 
 namespace perfpipe::capture {
 
-// Two rings for each CPU. Map and task records have their own, so that a flood of samples cannot
-// crowd them out, and so that each wakes the recorder while its process is still there.
+// Three rings for each CPU. Records of tasks and their code have their own, so that no flood crowds
+// them out, and so that each wakes the recorder while its process is still there. Maps of data come
+// with every large allocation, and can wait.
 //
 // A ring belongs to an idle event on the recorder itself, to which the real events send their
 // output. So its descriptor never hangs up, however targets come and go.
 class RingSet {
  public:
-  enum class Kind : u8 { kSamples, kTracking };
+  enum class Kind : u8 { kSamples, kTracking, kDataMaps };
+  static constexpr std::array kKinds = {Kind::kSamples, Kind::kTracking, Kind::kDataMaps};
 
   // Sample rings get `size` bytes, a power of two, or as many as may be locked in memory.
   RingSet(const CpuList& cpus, u64 size, const Sampling& sampling);

@@ -1,7 +1,6 @@
 #include "capture/session.h"
 
 #include "capture/attributes.h"
-#include "capture/kernel_maps.h"
 #include "capture/plan.h"
 #include "capture/preamble.h"
 #include "capture/snapshot.h"
@@ -18,7 +17,7 @@ EventSet open_events(std::vector<Event>& events, const Settings& settings,
                      const KernelSupport& support, const RingSet& rings, Target& target,
                      i32 command, const Log& log) {
   complete_events(events, settings, support, rings.sample_ring_size(), log);
-  EventSet open(events, tracker_attr(settings.sampling, support), rings,
+  EventSet open(events, tracker_attrs(settings.sampling, support), rings,
                 settings.scope.is_command());
   target.attach(open, command);
   return open;
@@ -47,13 +46,12 @@ Session::Session(const Settings& settings, std::vector<Event> events, const Trac
       processes_(keeper_.get()),
       spool_(destination),
       relay_(events_, processes_, spool_,
-             {.sample_type = common_sample_type(settings.sampling),
+             {.sampling = settings.sampling,
               .buffer_size = settings.buffer_size,
-              .may_sample_twice = target.may_sample_twice()}) {
-  const Vdso vdso = own_vdso();
-  if (keeper_ && !vdso.build_id.empty()) keeper_->keep_vdso(vdso.build_id, vdso.image);
-  const std::string preamble =
-      make_preamble(events_, settings, clocks_, tracefs, support_, vdso.build_id);
+              .may_sample_twice = target.may_sample_twice(),
+              .vdso = vdso_.build_id}) {
+  if (keeper_ && !vdso_.build_id.empty()) keeper_->keep_vdso(vdso_.build_id, vdso_.image);
+  const std::string preamble = make_preamble(events_, settings, clocks_, tracefs, support_);
   destination.write_header(preamble);
   preamble_size_ = preamble.size();
 }
@@ -70,7 +68,7 @@ void Session::start() {
 
 void Session::watch_rings(EventLoop& loop) {
   for (const int cpu : rings_.cpus()) {
-    for (const auto kind : {RingSet::Kind::kSamples, RingSet::Kind::kTracking}) {
+    for (const auto kind : RingSet::kKinds) {
       loop.on_readable(rings_.descriptor(cpu, kind), [this] { drain(); });
     }
   }

@@ -4,6 +4,7 @@
 
 #include "capture/event_loop.h"
 #include "capture/event_parser.h"
+#include "capture/kernel_maps.h"
 #include "capture/relay.h"
 #include "capture/target.h"
 
@@ -35,6 +36,7 @@ class Session {
   const Target& target_;
   const KernelSupport support_;
   const Origin::ClockPair clocks_;
+  const Vdso vdso_ = own_vdso();
   RingSet rings_;
   std::vector<Event> events_;
   EventSet open_events_;

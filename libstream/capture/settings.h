@@ -25,6 +25,13 @@ struct Sampling {
   bool data_addresses = false;
   bool cpu = false;
   clockid_t clock = CLOCK_MONOTONIC;  // the clock of jitdump files
+
+  // perf reads unwind tables through the maps that hold them.
+  bool needs_data_maps() const { return data_addresses || call_graph == CallGraph::kStackCopy; }
+  bool wants_data_map(std::string_view path) const {
+    const bool is_file = path.starts_with('/') && !path.starts_with("//");
+    return data_addresses || (needs_data_maps() && is_file);
+  }
 };
 
 // What to watch. With none of these, it is the command.

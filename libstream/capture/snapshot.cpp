@@ -35,25 +35,28 @@ class Synthesizer {
 
  private:
   void add_maps(i32 pid, i32 tid) {
-    for (ProcMap& map : parse_maps(pid, read_proc(tid, "maps"))) {
-      if (!map.mapping.executable && !sampling_.data_addresses) continue;
+    std::vector<ProcMap> maps = parse_maps(pid, read_proc(tid, "maps"));
+    for (const ProcMap& map : maps) {
       if (map.mapping.executable && map.mapping.object.is_file()) identify(map.mapping, tid);
+    }
+    for (ProcMap& map : maps) {
+      if (!map.mapping.executable && !sampling_.wants_data_map(map.mapping.object.path)) continue;
+      const auto known = identities_.find(map.mapping.object.key());
+      if (known != identities_.end()) map.mapping.object = known->second;
       writer_.mmap2(map.mapping, map.protection, map.flags, {pid, tid, time_});
       pass_on();
     }
   }
 
-  // Adds the build id or the inode's generation, which /proc does not show.
-  void identify(Mapping& mapping, i32 tid) {
-    ObjectId& id = mapping.object;
-    const std::string key = id.key();
-    if (const auto known = identities_.find(key); known != identities_.end()) {
-      id = known->second;
-    } else if (const auto file = open_mapped_object(mapping, tid, std::nullopt); file && id.inode) {
-      id.build_id = build_id_of(file->fd);
-      id.inode->generation = generation_of(file->fd);
-      identities_.emplace(key, id);
-    }
+  // Finds the build id and the inode's generation, which /proc does not show.
+  void identify(const Mapping& mapping, i32 tid) {
+    ObjectId id = mapping.object;
+    if (!id.inode || identities_.contains(id.key())) return;
+    const auto file = open_mapped_object(mapping, tid, std::nullopt);
+    if (!file) return;
+    id.build_id = build_id_of(file->fd);
+    id.inode->generation = generation_of(file->fd);
+    identities_.emplace(mapping.object.key(), std::move(id));
   }
 
   void pass_on() {

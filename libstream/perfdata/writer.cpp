@@ -12,7 +12,6 @@ namespace {
 enum RecordType : u32 {
   kAttr = 64,
   kTracingData = 66,
-  kBuildId = 67,
   kFinishedRound = 68,
   kEventUpdate = 78,
   kFeature = 80,
@@ -38,7 +37,6 @@ enum FeatureNumber : u8 {
 constexpr u64 kMagic = 0x32454c4946524550;  // "PERFILE2" when little-endian
 constexpr u64 kPipeHeaderSize = 16;
 constexpr u64 kUpdateName = 2;
-constexpr u16 kBuildIdHasSize = 1 << 15;
 
 size_t aligned(size_t size) { return (size + 7) / 8 * 8; }
 
@@ -81,6 +79,7 @@ void Writer::put_string(std::string_view text) {
 
 void Writer::put_build_id(const BuildId& id) {
   const Bytes kept = id.bytes().substr(0, BuildId::kRecordedSize);
+  put(static_cast<u8>(kept.size()), u8{0}, u16{0});
   frames_.append(kept).append(BuildId::kRecordedSize - kept.size(), '\0');
 }
 
@@ -186,17 +185,6 @@ void Writer::tracing_data(const TracingData& data) {
   frames_ += payload;
 }
 
-void Writer::build_id(const BuildIdEntry& entry) {
-  record(kBuildId, static_cast<u16>(entry.mode) | kBuildIdHasSize, [&] {
-    constexpr i32 kHost = -1;
-    const BuildId& id = entry.object.build_id;
-    put(kHost);
-    put_build_id(id);
-    put(static_cast<u8>(std::min(id.bytes().size(), BuildId::kRecordedSize)), u8{0}, u16{0});
-    put_padded(entry.object.path);
-  });
-}
-
 void Writer::mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trailer& trailer) {
   const BuildId& id = mapping.object.build_id;
   const u16 misc = static_cast<u16>(mapping.mode) |
@@ -208,7 +196,6 @@ void Writer::mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trai
       const Inode inode = mapping.object.inode.value_or(Inode());
       put(inode.device_major, inode.device_minor, inode.number, inode.generation);
     } else {
-      put(static_cast<u8>(std::min(id.bytes().size(), BuildId::kRecordedSize)), u8{0}, u16{0});
       put_build_id(id);
     }
     put(protection, flags);

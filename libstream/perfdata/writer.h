@@ -61,7 +61,6 @@ class Writer {
   // The magic, the attrs, the features and the events' names.
   void header(const std::vector<EventDescription>& events, const Features& features);
   void tracing_data(const TracingData& data);
-  void build_id(const BuildIdEntry& entry);
 
   // `protection` and `flags` are mmap's.
   void mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trailer& trailer);
