@@ -38,8 +38,9 @@ struct CfiRow {
   i32 cfa_offset = 0;
   u8 cfa_register = 0;
   u8 saved_count = 0;
-  bool is_outermost = false;     // the return address is undefined
-  bool is_signal_frame = false;  // the "caller" was interrupted, and called nothing
+  bool is_outermost = false;      // the return address is undefined
+  bool is_signal_frame = false;   // the "caller" was interrupted, and called nothing
+  bool has_frame_record = false;  // it keeps a frame pointer, though the CFA does not use it
   std::array<Saved, 8> saved{};
   std::shared_ptr<const Unusual> unusual;
 };

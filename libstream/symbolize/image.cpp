@@ -66,6 +66,7 @@ std::optional<CfiRow> Image::row_at(FileOffset offset, bool interrupted) {
     outermost.is_outermost = true;
     return outermost;
   }
+  if (const auto size = found_.binary->go_frame_size(*address)) return architecture_->go_row(*size);
   if (auto row = cfi_->debug_frame_row_at(*address)) return row;
   if (!interrupted) return std::nullopt;
 

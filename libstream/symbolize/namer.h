@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "event/sink.h"
-#include "symbolize/site.h"
+#include "symbolize/kernel_code.h"
 
 namespace perfpipe::symbolize {
 
@@ -11,26 +11,16 @@ namespace perfpipe::symbolize {
 // functions into the stacks.
 class Namer final : public Sink {
  public:
-  Namer(SiteTable& sites, Sink& next) : sites_(sites), next_(next) {}
+  Namer(SiteTable& sites, KernelCode& kernel, Sink& next)
+      : sites_(sites), kernel_(kernel), next_(next) {}
 
   void on_record(const Record& record) override { next_.on_record(record); }
+  void on_sample(Sample& sample) override;
   void on_end() override { next_.on_end(); }
-
-  void on_sample(Sample& sample) override {
-    stack_.clear();
-    for (const StackEntry& entry : sample.stack) {
-      Site& site = sites_.of(*entry.frame);
-      if (site.pending != nullptr) sites_.apply(site, site.pending->name(*site.frame));
-      site.hits += sample.count.value_or(1);
-      for (const Frame* inlined : site.inlined) stack_.push_back({entry.ip, inlined});
-      stack_.push_back(entry);
-    }
-    sample.stack = stack_;
-    next_.on_sample(sample);
-  }
 
  private:
   SiteTable& sites_;
+  KernelCode& kernel_;
   Sink& next_;
   std::vector<StackEntry> stack_;
 };

@@ -11,6 +11,12 @@ void set_function(Frame& frame, objects::Function function) {
   frame.line = function.line;
 }
 
+bool is_interrupt_entry(std::string_view kernel_function) {
+  return kernel_function.starts_with("asm_sysvec_") || kernel_function.starts_with("asm_exc_") ||
+         kernel_function == "asm_common_interrupt" || kernel_function == "el1h_64_irq" ||
+         kernel_function == "el1h_64_sync";
+}
+
 }  // namespace
 
 Naming Naming::of_symbol(std::string_view name, u64 off, bool verified) {
@@ -53,6 +59,7 @@ void SiteTable::apply(Site& site, Naming naming) {
     frame.why = naming.why;
     return;
   }
+  site.enters_interrupt = frame.kernel && is_interrupt_entry(naming.description.physical.name);
   site.unverified = !naming.verified;
   frame.why.clear();
   frame.off = naming.off;

@@ -42,6 +42,7 @@ struct Site {
   SymbolSource* pending = nullptr;  // who will name it; null once that is settled
   bool lacks_frame_pointer = false;
   bool unverified = false;
+  bool enters_interrupt = false;  // the next frame out was interrupted by it
   std::optional<Role> role;
   u64 hits = 0;
   std::vector<const Frame*> inlined;  // innermost first

@@ -8,12 +8,12 @@ namespace perfpipe::symbolize {
 
 struct Symbolizer::Stages {
   Stages(const Settings& settings, const Log& log, Sink& output)
-      : sites(settings.ids_on_all_frames),
-        namer(sites, output),
+      : recording(settings, log),
+        namer(recording.sites, recording.kernel, output),
         merger(namer),
-        locator(settings, sites, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer) {}
+        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer) {}
 
-  SiteTable sites;
+  Recording recording;
   Tally tally;
   Namer namer;
   Merger merger;
@@ -28,7 +28,7 @@ Symbolizer::~Symbolizer() = default;
 Sink& Symbolizer::input() { return stages_->locator; }
 
 bool Symbolizer::report_shortfalls() const {
-  return symbolize::report_shortfalls(stages_->tally, stages_->sites, log_);
+  return symbolize::report_shortfalls(stages_->tally, stages_->recording.sites, log_);
 }
 
 }  // namespace perfpipe::symbolize

@@ -25,6 +25,13 @@ CfiRow row_with_cfa(u8 base, i32 offset) {
   return row;
 }
 
+CfiRow go_row(u32 frame_size) {
+  CfiRow row = row_with_cfa(kSp, static_cast<i32>(frame_size + 8));
+  row.has_frame_record = frame_size > 0;
+  if (row.has_frame_record) row.saved[row.saved_count++] = {kBp, -16};
+  return row;
+}
+
 std::optional<CfiRow> guess_row(Bytes before, Bytes code) {
   constexpr Bytes kPushFromGot = "\xff\x35";
   constexpr Bytes kJumpThroughGot = "\xff\x25";
@@ -64,7 +71,8 @@ const Architecture* find(Key key, Key Architecture::*member) {
        .frame_pointer = x86_64::kBp,
        .return_address = x86_64::kReturnAddress,
        .frame_pointer_row = x86_64::row_with_cfa(x86_64::kBp, 16),
-       .guess_row = x86_64::guess_row},
+       .guess_row = x86_64::guess_row,
+       .go_row = x86_64::go_row},
   }};
   const auto* found = std::ranges::find(architectures, key, member);
   return found == architectures.end() ? nullptr : found;

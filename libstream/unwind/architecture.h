@@ -22,10 +22,13 @@ struct Architecture {
   // For code without CFI that was interrupted where it has no frame: in a linker's stub, or at
   // either end of a function. `before` ends where `code` starts.
   std::optional<CfiRow> (*guess_row)(Bytes before, Bytes code);
+  // For Go, which lists how much of the stack a function has taken at each address.
+  CfiRow (*go_row)(u32 frame_size);
 
   // Whether a chain of frame pointers leads from a frame with this row to its true caller.
   bool keeps_frame_pointer(const CfiRow& row) const {
-    return row.cfa_register == frame_pointer && row.cfa_offset == frame_pointer_row.cfa_offset;
+    return row.has_frame_record ||
+           (row.cfa_register == frame_pointer && row.cfa_offset == frame_pointer_row.cfa_offset);
   }
 
   // Null if it cannot be unwound.
