@@ -3,7 +3,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 CXXFLAGS ?= -O2 -g
-MAKEFLAGS += --jobs=$(shell nproc) --no-builtin-rules --no-print-directory
+MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
 
 WARNINGS := -Wall -Wextra -Werror
 LANGUAGE := -std=c++20 -pthread -iquote libstream -DPERFPIPE_VERSION='"$(VERSION)"' \

@@ -14,3 +14,10 @@ $(BUILD)/tests/%: $$(call unit_objects,$$*) $(BUILD)/libstream.a
 .PHONY: test
 test: all $(UNIT_SUITES:%=$(BUILD)/tests/%)
 	@tests/run $(BUILD)
+
+# The same suite, built with AddressSanitizer and UBSan in a folder of its own.
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+.PHONY: test-sanitized
+test-sanitized:
+	@PERFPIPE_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CXXFLAGS='$(SANITIZE)' test

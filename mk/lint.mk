@@ -1,0 +1,35 @@
+# `make lint` checks all code, tests included. Each C++ file is checked again only when it changes.
+CODE_FOLDERS := libstream tools tests demo mk .ci
+code_files = $(shell find $(CODE_FOLDERS) -type f \( $(1) \))
+scripts_for = $(shell grep -rlE '^\#!.*\b($(1))\b' $(CODE_FOLDERS))
+# tests/programs holds inputs, whose odd code is the point, so they are only formatted.
+TIDY_SOURCES := $(wildcard libstream/*/*.cpp tools/*.cpp tests/unit/*/*.cpp tests/fuzz/*.cpp \
+                           tests/bench/*.cpp demo/*.cpp)
+
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-levels
+lint: lint-format lint-shell lint-python lint-levels lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(call code_files,-name '*.cpp' -o -name '*.[ch]' -o -name '*.js')
+
+lint-tidy: $(TIDY_SOURCES:%.cpp=$(BUILD)/tidy/%.ok)
+
+$(BUILD)/tidy/%.ok: %.cpp .clang-tidy
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -iquote tests >$@.log 2>&1 || { cat $@.log; false; }
+	@$(CXX) $(LANGUAGE) -iquote tests -MM -MP -MT $@ -MF $@.d $<
+	@touch $@
+
+lint-shell:
+	@shellcheck --external-sources $(call scripts_for,sh|bash|bats) $(call code_files,-name '*.bash')
+
+lint-python:
+	@for file in $(sort $(call scripts_for,python3) $(call code_files,-name '*.py')); do \
+	  mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy --no-error-summary $$file || exit; \
+	done
+
+lint-levels:
+	@tests/check-levels
+
+-include $(wildcard $(TIDY_SOURCES:%.cpp=$(BUILD)/tidy/%.ok.d))
