@@ -1,0 +1,38 @@
+// How a sample's ip, address and registers relate to the access, which depends on the event.
+#pragma once
+
+#include "base/hash.h"
+#include "event/record.h"
+#include "event/sample.h"
+
+namespace perfpipe::datatype {
+
+enum class Timing : u8 {
+  kNone,        // the sample is not about an access
+  kFault,       // ip, address and registers are those of the access
+  kPrecise,     // ip and address are; the registers were read later
+  kOneLate,     // the address is; ip is the next instruction, and the registers were read later
+  kTimer,       // ip and registers are those after the access; there is no address
+  kWatchpoint,  // as for a timer, and the address is the watched one
+};
+
+inline bool is_exact(Timing timing) {
+  return timing == Timing::kFault || timing == Timing::kPrecise;
+}
+
+struct EventKind {
+  Timing timing = Timing::kNone;
+  u32 watched_bytes = 1;
+};
+
+// Judges events by their `attr` records or, if a filter has dropped those, by their names.
+class EventKinds {
+ public:
+  void note(const Record& record);
+  EventKind of(const Sample& sample);
+
+ private:
+  StringMap<EventKind> kinds_;
+};
+
+}  // namespace perfpipe::datatype

@@ -1,0 +1,143 @@
+#include "datatype/used_bits.h"
+
+#include <algorithm>
+
+namespace perfpipe::datatype {
+namespace {
+
+constexpr u64 kAll = ~u64{0};
+// The instructions that extract or replace a bit-field lie within this many of its load.
+constexpr size_t kReach = 16;
+
+u64 low_bytes(u64 count) { return count >= sizeof(u64) ? kAll : (u64{1} << count * 8) - 1; }
+
+u64 shifted_left(u64 bits, int distance) {
+  if (distance <= -64 || distance >= 64) return 0;
+  return distance >= 0 ? bits << distance : bits >> -distance;
+}
+
+// An operand's constant and extent, as they apply to the whole register.
+u64 in_place(const Operand& operand, u64 bits) {
+  return (bits & low_bytes(operand.width)) << (operand.is_high_byte ? 8 : 0);
+}
+
+bool is_load(const Instruction& instruction) {
+  return instruction.operation == Operation::kMove && instruction.operands[0].is_register() &&
+         instruction.operands[1].is_memory();
+}
+
+bool stores_to(const Instruction& instruction, const Memory& memory) {
+  return instruction.operation == Operation::kMove && instruction.operands[0].is_memory() &&
+         instruction.operands[1].is_register() && instruction.memory->same_address(memory);
+}
+
+// For an instruction that masks memory itself.
+u64 bits_of_mask(const Instruction& instruction) {
+  const Operand& mask = instruction.operands[1];
+  if (!mask.is_constant()) return kAll;
+  switch (instruction.operation) {
+    case Operation::kAnd: return ~mask.constant;
+    case Operation::kOr:
+    case Operation::kXor:
+    case Operation::kTest: return mask.constant;
+    default: return kAll;
+  }
+}
+
+// The bits of the loaded value that each register still holds, unchanged and where they were.
+void follow_kept_bits(const Instruction& instruction, std::array<u64, kRegisterCount>& kept) {
+  const Operand& to = instruction.operands[0];
+  const Operand& from = instruction.operands[1];
+  u64 result = 0;
+  if (to.is_register()) {
+    const u64 source = from.is_register() ? kept[from.reg] : 0;
+    const u64 mask = from.is_constant() ? in_place(to, from.constant) : 0;
+    const u64 cleared = from.is_constant() ? in_place(to, ~from.constant) : kAll;
+    if (instruction.operation == Operation::kMove) result = source;
+    if (instruction.operation == Operation::kAnd) result = kept[to.reg] & ~cleared;
+    // What is merged in is taken to have been masked to its field.
+    if (instruction.operation == Operation::kOr || instruction.operation == Operation::kAdd) {
+      result = (kept[to.reg] | source) & ~mask;
+    }
+  }
+  for (Register reg = 0; reg < kRegisterCount; ++reg) {
+    if (holds(instruction.written, reg)) kept[reg] = to.is_register() && reg == to.reg ? result : 0;
+  }
+}
+
+// For a load whose value is changed and stored back: the bits that change.
+std::optional<u64> bits_replaced(std::span<const Instruction> from_load) {
+  const Instruction& load = from_load.front();
+  std::array<u64, kRegisterCount> kept{};
+  kept[load.operands[0].reg] = kAll;
+  for (const Instruction& instruction : from_load.subspan(1)) {
+    if (stores_to(instruction, *load.memory)) return ~kept[instruction.operands[1].reg];
+    follow_kept_bits(instruction, kept);
+  }
+  return std::nullopt;
+}
+
+bool mentions(const Instruction& instruction, Register reg) {
+  const auto& memory = instruction.memory;
+  return holds(instruction.written, reg) || instruction.operation == Operation::kCall ||
+         (memory && (memory->base == reg || memory->index == reg)) ||
+         std::any_of(instruction.operands.begin(), instruction.operands.end(),
+                     [reg](const Operand& operand) { return operand.reg == reg; });
+}
+
+// For a load that is only read: the bits that are left when its register is first put to use.
+u64 bits_extracted(std::span<const Instruction> from_load) {
+  const Register reg = from_load.front().operands[0].reg;
+  u64 bits = low_bytes(from_load.front().memory->width);
+  int shift = 0;
+  for (const Instruction& instruction : from_load.subspan(1)) {
+    if (!mentions(instruction, reg)) continue;
+    const Operand& to = instruction.operands[0];
+    const Operand& from = instruction.operands[1];
+    const Operation operation = instruction.operation;
+    if (to.reg != reg) break;
+    if (operation == Operation::kMove && from.reg == reg) {
+      bits &= in_place(from, kAll);
+      break;
+    }
+    if (!from.is_constant()) break;
+    if (operation == Operation::kShiftLeft || operation == Operation::kShiftRight) {
+      const int count = static_cast<int>(from.constant & 63);
+      const int distance = operation == Operation::kShiftLeft ? count : -count;
+      bits = in_place(to, shifted_left(in_place(to, bits), distance));
+      shift += distance;
+      continue;
+    }
+    if (operation == Operation::kAnd) bits &= ~in_place(to, ~from.constant);
+    if (operation != Operation::kAnd) break;
+  }
+  return shifted_left(bits, -shift);
+}
+
+u64 bits_of_load(std::span<const Instruction> block, size_t index) {
+  const auto from_load = block.subspan(index, std::min(block.size() - index, kReach));
+  const auto replaced = bits_replaced(from_load);
+  return replaced ? *replaced : bits_extracted(from_load);
+}
+
+u64 bits_of_store(std::span<const Instruction> block, size_t index) {
+  const Memory& memory = *block[index].memory;
+  if (!stores_to(block[index], memory)) return bits_of_mask(block[index]);
+  for (size_t back = 1; back <= std::min(index, kReach); ++back) {
+    const Instruction& earlier = block[index - back];
+    if (stores_to(earlier, memory)) break;
+    if (is_load(earlier) && earlier.memory->same_address(memory)) {
+      return bits_replaced(block.subspan(index - back, back + 1)).value_or(kAll);
+    }
+  }
+  return kAll;
+}
+
+}  // namespace
+
+u64 used_bits(std::span<const Instruction> block, size_t index) {
+  const u64 bits = is_load(block[index]) ? bits_of_load(block, index) : bits_of_store(block, index);
+  return (bits & low_bytes(block[index].memory->width)) != 0 ? bits : kAll;
+}
+
+}  // namespace perfpipe::datatype

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "datatype/instruction.h"
+
+namespace perfpipe::datatype {
+
+// Which bits of its memory operand an instruction is there for, judged by the masks and shifts
+// around it in its basic block. All of them, where that cannot be told.
+u64 used_bits(std::span<const Instruction> block, size_t index);
+
+}  // namespace perfpipe::datatype
