@@ -22,6 +22,16 @@ CpuMode mode_of(const RawRecord& record) {
   return mode <= PERF_RECORD_MISC_GUEST_USER ? static_cast<CpuMode>(mode) : CpuMode::kUnknown;
 }
 
+// A killed recorder has not named the machine, but the set of all registers gives these two away.
+std::string_view arch_with_registers(u64 mask) {
+  constexpr u64 kAllOfX86_64 = 0xff0fff;
+  constexpr u64 kAllOfAarch64 = (u64{1} << 33) - 1;
+  constexpr u64 kVectorGranule = u64{1} << 46;
+  return mask == kAllOfX86_64                        ? "x86_64"
+         : (mask & ~kVectorGranule) == kAllOfAarch64 ? "aarch64"
+                                                     : "";
+}
+
 // Whether the bytes are exactly the fields that follow a branch stack.
 bool ends_exactly(Cursor in, const Attr& attr) {
   const auto skip_registers = [&in](u64 mask) {
@@ -48,11 +58,10 @@ bool ends_exactly(Cursor in, const Attr& attr) {
 }  // namespace
 
 SampleDecoder::SampleDecoder(const EventTable& events, bool wants_details)
-    : events_(events), wants_details_(wants_details) {
-  set_arch("");
-}
+    : events_(events), wants_details_(wants_details) {}
 
 void SampleDecoder::set_arch(std::string_view arch) {
+  if (arch.empty()) return;
   abis_ = {abi_of(arch, PERF_SAMPLE_REGS_ABI_32), abi_of(arch, PERF_SAMPLE_REGS_ABI_64)};
 }
 
@@ -184,7 +193,8 @@ void SampleDecoder::read_branches(Cursor& in, const Attr& attr) {
 void SampleDecoder::read_registers(Cursor& in, u64 mask, Registers& registers) const {
   const u64 abi = in.read<u64>("register ABI");
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
-  registers.abi = abis_[abi == PERF_SAMPLE_REGS_ABI_32 ? 0 : 1];
+  registers.abi = abis_ ? (*abis_)[abi == PERF_SAMPLE_REGS_ABI_32 ? 0 : 1]
+                        : abi_of(arch_with_registers(mask), abi);
   registers.mask = mask;
   const char* value = in.take_array(std::popcount(mask), sizeof(u64), "registers").data();
   for (; mask != 0; mask &= mask - 1, value += sizeof(u64)) {

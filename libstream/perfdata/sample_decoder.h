@@ -40,7 +40,7 @@ class SampleDecoder {
 
   const EventTable& events_;
   bool wants_details_;
-  std::array<Abi, 2> abis_{};  // of 32-bit and 64-bit tasks
+  std::optional<std::array<Abi, 2>> abis_;  // of 32-bit and 64-bit tasks
   std::unique_ptr<Tracepoints> tracepoints_;
 
   Sample sample_;

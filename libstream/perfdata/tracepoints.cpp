@@ -7,6 +7,7 @@ extern "C" {
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "perfdata/trace_guard.h"
 
 namespace perfpipe::perfdata {
 namespace {
@@ -73,48 +74,100 @@ Value value_of(const tep_format_field& field, Cursor in) {
   return elements;
 }
 
+void append_plainly(std::string& text, const Value& value) {
+  if (const auto* pattern = std::get_if<Hex>(&value.variant())) {
+    text += fmt::format("{:#x}", pattern->bits);
+  } else if (std::holds_alternative<std::string>(value.variant())) {
+    text += value.text();
+  } else if (const auto number = value.to_i64()) {
+    text += std::to_string(*number);
+  } else {
+    text += '[';
+    for (const Value& element : value.elements()) {
+      if (&element != value.elements().data()) text += ',';
+      append_plainly(text, element);
+    }
+    text += ']';
+  }
+}
+
+// For a print format that cannot be used.
+std::string plain_text(const Fields& fields) {
+  std::string text;
+  for (const auto& [name, value] : fields.all()) {
+    append_plainly(text.append(text.empty() ? "" : " ").append(name) += '=', value);
+  }
+  return text;
+}
+
+using Handle = std::unique_ptr<tep_handle, void (*)(tep_handle*)>;
+
+Handle open_handle(const TracingData& data) {
+  Handle handle(tep_alloc(), tep_free);
+  if (!handle) throw std::bad_alloc();
+  const auto endian = [](std::endian order) {
+    return order == std::endian::big ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN;
+  };
+  tep_set_file_bigendian(handle.get(), endian(data.order));
+  tep_set_local_bigendian(handle.get(), endian(std::endian::native));
+  tep_set_long_size(handle.get(), data.long_size == 4 ? 4 : 8);
+  return handle;
+}
+
+// Null if the library cannot make sense of it. The system "ftrace" would get special treatment.
+const tep_event* parse(const Handle& handle, const std::string& format) {
+  tep_event* event = nullptr;
+  tep_parse_format(handle.get(), &event, format.data(), format.size(), "recorded");
+  return event;
+}
+
 }  // namespace
 
 class Tracepoints::Library {
  public:
-  explicit Library(const TracingData& data) : handle_(tep_alloc(), tep_free) {
-    if (!handle_) throw std::bad_alloc();
-    const auto endian = [](std::endian order) {
-      return order == std::endian::big ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN;
-    };
+  struct Parsed {
+    const tep_event* layout = nullptr;
+    const tep_event* printable = nullptr;
+  };
+
+  explicit Library(const TracingData& data)
+      : layouts_(open_handle(data)), printables_(open_handle(data)), padded_(kPaddedPayloadSize) {
     tep_set_loglevel(TEP_LOG_NONE);
-    tep_set_file_bigendian(handle_.get(), endian(data.order));
-    tep_set_local_bigendian(handle_.get(), endian(std::endian::native));
-    tep_set_long_size(handle_.get(), data.long_size == 4 ? 4 : 8);
-    tep_parse_printk_formats(handle_.get(), data.printk_formats.c_str());
+    tep_parse_printk_formats(printables_.get(), data.printk_formats.c_str());
     trace_seq_init(&text_);
   }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
   ~Library() { trace_seq_destroy(&text_); }
 
-  // Null if the library cannot make sense of it.
-  tep_event* event(u64 config, const TracingData::Format& format) {
-    const auto [entry, is_new] = events_.try_emplace(config, nullptr);
-    if (is_new) {
-      tep_parse_format(handle_.get(), &entry->second, format.text.data(), format.text.size(),
-                       format.system.c_str());
+  Parsed parsed(u64 config, std::string_view format) {
+    const auto [entry, is_new] = parsed_.try_emplace(config);
+    Parsed& result = entry->second;
+    if (is_new) result.layout = parse(layouts_, fields_only(format));
+    if (is_new && result.layout != nullptr) {
+      result.printable = parse(printables_, with_print_format(format, *result.layout));
     }
-    return entry->second;
+    return result;
   }
 
-  std::string_view text(Bytes payload) {
-    tep_record record{};
-    record.data = const_cast<char*>(payload.data());
-    record.size = static_cast<int>(payload.size());
+  std::optional<std::string_view> text(const tep_event* event, const Cursor& payload) {
+    if (event == nullptr || !is_safe_to_print(*event, payload)) return std::nullopt;
+    std::fill_n(padded_.begin(), record_.size, 0);
+    record_.data = padded_.data();
+    record_.size = static_cast<int>(payload.rest().copy(padded_.data(), kMaxTraceOffset));
+    // The library picks the format by the number in the payload.
+    if (tep_find_event_by_record(printables_.get(), &record_) != event) return std::nullopt;
     trace_seq_reset(&text_);
-    tep_print_event(handle_.get(), &text_, &record, "%s", TEP_PRINT_INFO);
-    return {text_.buffer, text_.len};
+    tep_print_event(printables_.get(), &text_, &record_, "%s", TEP_PRINT_INFO);
+    return std::string_view(text_.buffer, text_.len);
   }
 
  private:
-  std::unique_ptr<tep_handle, void (*)(tep_handle*)> handle_;
-  HashMap<u64, tep_event*> events_;
+  Handle layouts_;
+  Handle printables_;
+  HashMap<u64, Parsed> parsed_;
+  std::vector<char> padded_;
+  tep_record record_{};
   trace_seq text_{};
 };
 
@@ -125,20 +178,28 @@ bool Tracepoints::describe(u64 config, Bytes payload, Fields& details) {
   const auto format = data_.formats.find(config);
   if (format == data_.formats.end()) return false;
   if (!library_) library_ = std::make_unique<Library>(data_);
-  const tep_event* event = library_->event(config, format->second);
-  if (event == nullptr) return false;
+  const auto [layout, printable] = library_->parsed(config, format->second.text);
+  if (layout == nullptr) return false;
 
+  const Cursor in(payload, data_.order);
   Fields fields;
   try {
-    const Cursor in(payload, data_.order);
-    for (const auto* field = event->format.fields; field != nullptr; field = field->next) {
-      fields.add(field->name, value_of(*field, bytes_of_field(*field, in)));
+    // Real fields hardly overlap. Others could make any number of values from one byte.
+    constexpr size_t kMaxOverlap = 8;
+    size_t total_size = 0;
+    for (const auto* field = layout->format.fields; field != nullptr; field = field->next) {
+      const Cursor bytes = bytes_of_field(*field, in);
+      total_size += bytes.remaining() + 1;
+      if (total_size > kMaxOverlap * payload.size()) return false;
+      fields.add(field->name, value_of(*field, bytes));
     }
   } catch (const Malformed&) {
     return false;
   }
+  const auto text = library_->text(printable, in);
+  Value trace = text ? Value(*text) : Value(plain_text(fields));
   details.add("fields", std::move(fields));
-  details.add("trace", library_->text(payload));
+  details.add("trace", std::move(trace));
   return true;
 }
 
