@@ -7,7 +7,6 @@ namespace perfpipe::perfdata {
 
 namespace feature {
 inline constexpr u64 kTracingData = 1;
-inline constexpr u64 kHostname = 3;
 inline constexpr u64 kArch = 6;
 inline constexpr u64 kNrCpus = 7;
 inline constexpr u64 kEventDesc = 12;

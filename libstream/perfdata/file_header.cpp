@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "perfdata/decoder.h"
-#include "perfdata/features.h"
 #include "perfdata/raw_record.h"
 
 namespace perfpipe::perfdata {
@@ -24,14 +23,14 @@ std::vector<unsigned> set_bits(Cursor bitmap) {
 }
 
 // The bitmap is an array of the writer's `long`, whose size is not recorded and matters to a
-// big-endian writer. Every writer has a feature among the first four, so those decide.
+// big-endian writer. The wrong size swaps the first 32 features, which are most, with the next.
 std::vector<unsigned> features_in(const Cursor& bitmap) {
-  const auto looks_right = [](const std::vector<unsigned>& bits) {
-    return !bits.empty() && bits.front() <= feature::kHostname;
+  const auto among_first = [](const std::vector<unsigned>& bits) {
+    return std::ranges::count_if(bits, [](unsigned bit) { return bit < 32; });
   };
   const std::vector<unsigned> wide = set_bits<u64>(bitmap);
   const std::vector<unsigned> narrow = set_bits<u32>(bitmap);
-  return !looks_right(wide) && looks_right(narrow) ? narrow : wide;
+  return among_first(narrow) > among_first(wide) ? narrow : wide;
 }
 
 void read_attrs(Bytes file, const FileHeader& header, Decoder& decoder) {

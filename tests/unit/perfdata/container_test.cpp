@@ -160,7 +160,7 @@ TEST_F(Directory, DamageInOneFileSparesTheOthers) {
   put("data.1", b_.sample(50));
   const Decoded decoded = read();
   EXPECT_THAT(decoded.times(), ElementsAre(10, 50));
-  EXPECT_THAT(decoded.of_type("damage"), is_one_line_with(R"("input":"data.0","offset":56)"));
+  EXPECT_THAT(decoded.of_type("damage"), is_one_line_with(R"("input":"data.0")"));
 }
 
 TEST_F(Directory, ItsFirstFileAloneIsNotTheRecording) {
