@@ -1,0 +1,122 @@
+perfpipe(5)
+
+# NAME
+
+perfpipe - the formats of raw frames, NDJSON and folded stacks
+
+# RAW FRAMES
+
+Raw frames are perf's own format, with nothing private added. *pcap-rec*(1) writes pipe mode, to
+files too: it is append-only, so a killed recorder loses only its last moments, and *perf script -i -*
+reads it. Readers take pipe, file and directory mode; see *pevt-decode*(1). File mode keeps its
+event names at the end, so from a pipe it is first spooled to an unlinked private file in *TMPDIR*.
+
+# NDJSON
+
+One self-contained object to a line, with *type* first, so that any line can be grepped, dropped or
+sent elsewhere. A JSON Schema for each type is installed in share/perfpipe/schemas.
+
+```
+{"type":"header","version":1}
+{"type":"feature","name":"hostname","value":"web1"}
+{"type":"attr","event":"cpu-clock","freq":997,...}
+{"type":"mmap2","pid":7,"start":"0x564e2fd32000",...,"path":"/bin/app"}
+{"type":"sample","event":"cpu-clock",...,"callchain":["user","0x564e2fd32a10"]}
+```
+
+- A *header* starts a recording, so streams can be concatenated. It is not required. A version
+  newer than the reader's is refused.
+- Types and features have perf's names in lower case. One that is not understood is *unknown*, with
+  its number and size.
+- Addresses and other 64-bit patterns are "0x..." strings, since jq rounds large numbers. Times (in
+  nanoseconds), periods and sizes are numbers. *pid* and *tid* are signed, and -1 if unknown.
+- A flag is present only when true.
+- Damage becomes a *damage* line with an *offset* or *line* and a *cause*. Filters pass it on and
+  exit with status 3, so the last stage knows too. A pipe-mode stream that ends between records is
+  whole: the format has no end mark.
+
+## Samples
+
+One sample record gives one line, which always has *event*, *pid*, *tid*, *period* and *mode*.
+
+|[ *Field*
+:< *Meaning*
+|  time, cpu, ip
+:  As recorded
+|  callchain
+:  Before psym: addresses, and context words such as "kernel" and "user"
+|  user_stack
+:  Before psym: the stack copy in hexadecimal, from the stack pointer up
+|  regs
+:  The user registers by name, and their *abi*. After psym, only beside *addr*
+|  addr
+:  The data address
+|  read
+:  The members of a read group, each with its *event* and the *delta* since its last sample
+|  comm, stack
+:  After psym: the thread's name, and one or more frames, innermost first
+|  truncated
+:  The stack is known not to reach its root
+|  count
+:  After *psym --merge*: how many samples the line stands for; else 1
+|  data
+:  After *ptype --json*: the type and member
+
+## Frames
+
+|[ *Field*
+:< *Meaning*
+|  ip
+:  The run-time address. Inlined functions share that of their physical frame
+|  sym, off
+:  The function, and the distance of *ip* from the start of the physical one
+|  why
+:  In place of *sym*: the reason that there is none; see *psym*(1)
+|  dso
+:  The object's path, if the address was mapped
+|  build_id, inode
+:  The object's identity; *inode* is "MAJOR:MINOR:INODE:GENERATION" in decimal
+|  dso_off
+:  The offset in the file. For the kernel it counts from \_text or \_stext, for a module from its
+   start, and for generated code from 0
+|  interrupted
+:  *ip* is the next instruction to run. Otherwise it is a return address, and was looked up one
+   byte back
+|  kernel, inlined, jit
+:  The kind of code
+|  file, line
+:  With *psym --lines*
+
+Interrupted and unnamed frames carry the identity and *dso_off*, and with *psym --ids* all do. So a
+stream can be named again after debug files arrive.
+
+## Names are bytes
+
+Output is always valid UTF-8. A byte 0xNN that is not part of a valid character is written as the
+private-use character U+F7NN, which jq leaves alone and readers turn back. A name that really holds
+one of U+F780 to U+F7FF has each of that character's three bytes written so.
+
+## What readers accept
+
+Filters pass on types and fields that they do not know. They take whatever jq and editors make of a
+stream: another order of keys, pretty-printing, objects run together, 1.7e+18, null for an absent
+field, CRLF, a byte order mark (UTF-16's too), blank lines, no final newline. Samples are read
+fastest as *psym* and *jq -c* write them, with *stack* last.
+
+An event may be 32 MiB long and nested 128 deep. Reading ends at a longer one, and goes on after any
+other damage.
+
+# FOLDED STACKS
+
+FlameGraph's format, sorted bytewise:
+
+```
+comm;root;...;leaf WEIGHT
+```
+
+An unnamed frame is its object, as in [libz.so.1], or [unknown] with no map. A truncated stack is
+rooted at [truncated]. *pfold*(1) has the rest.
+
+# SEE ALSO
+
+*perfpipe*(7), *perf_event_open*(2)

@@ -1,0 +1,159 @@
+psym(1)
+
+# NAME
+
+psym - unwind the samples of a recording and name their frames
+
+# SYNOPSIS
+
+*psym* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+*psym* reads raw frames or NDJSON, with the same result from both, and writes NDJSON in which each
+sample has a *comm* and a *stack* in place of its call chain and stack copy. Other records pass
+through. Given its own output, it names the frames that have become nameable; it cannot unwind
+again, as the stack copies are gone.
+
+A frame gets the right name or none. An unnamed frame says *why*, and a stack that is known not to
+reach its root is *truncated*. If anything is missing, a summary on stderr says how much and what
+would supply it.
+
+# OPTIONS
+
+*--merge*
+	Join samples with the same event, process, thread, comm and stack into one line, with a
+	*count* and the summed *period*. Times, CPUs, data addresses and all other fields of single
+	samples are dropped. The table is bounded, so equal lines may recur. This is the fast path for
+	large recordings.
+
+*--inline*, *--no-inline*
+	Show inlined functions as frames, as is the default, or don't.
+
+*--lines*
+	Add *file* and *line* to frames.
+
+*--params*
+	Keep parameter lists in C++ names.
+
+*--no-demangle*
+	Keep symbols as they are.
+
+*--ids*
+	Give every frame its object's identity and *dso_off*. Otherwise only interrupted and unnamed
+	frames have them.
+
+*--symfs* _DIR_
+	Look for the recording's paths under _DIR_.
+
+*--debug-dir* _DIR_
+	Also look in _DIR_ for debug files, and for what *pbuildid --collect* gathered. May be repeated.
+
+*--kallsyms* _FILE_
+	Name the kernel from this copy of /proc/kallsyms or System.map. It may be from another boot.
+	Nothing in it identifies a kernel, so it is taken on trust.
+
+*-k*, *--vmlinux* _FILE_
+	Name the kernel from this image, with inlines and lines if it has DWARF. It is refused if its
+	build id is not the recording's.
+
+*--strict*
+	Exit with status 1 if a frame is unnamed, a stack is cut or may lack callers, or samples were
+	lost. The output is the same.
+
+The options of all filters are in *perfpipe*(7). *--debug symbols* shows each file tried and why it
+was refused; *--debug unwind* shows each step of each stack.
+
+# WHICH FILE NAMES AN ADDRESS
+
+Only the file that ran: one with the same build id or, where there is none, with the same inode and
+generation and no change since it was mapped. *psym* looks at the recorded path, in the store of
+*pcap-rec*(1), in perf's ~/.debug, and under *--symfs* and *--debug-dir*. If a recording holds too
+little to tell, the path is used only on the host that made it or under *--symfs*, and the summary
+calls those names unverified.
+
+Symbols come from .symtab, MiniDebugInfo, .dynsym, the PLT and Go's .gopclntab. Debug files are
+found by build id and by .gnu_debuglink, with dwz's shared files, .dwo files, and sections
+compressed by zlib or zstd. The servers in *DEBUGINFOD_URLS* are asked only about sampled objects
+that have no local symbols.
+
+The running kernel's symbols are used only for its own build id or, unverified, for a recording
+from this host that has none. Modules are rebased by their own maps, and BPF programs are named by
+the recording's *ksymbol* records.
+
+Generated code is named from the process's jitdump or /tmp/perf-PID.map. Only a jitdump has times,
+and they count only if the recording used the monotonic clock, as *pcap-rec* does.
+
+# WHY A FRAME IS UNNAMED
+
+|[ *why*
+:< *Meaning*
+|  no-symbols
+:  The object is stripped, and no debug file was found
+|  between-symbols
+:  The object has symbols, but none covers the address
+|  no-map
+:  Nothing was mapped there: junk in a frame-pointer chain, or a lost record
+|  file-missing
+:  The file was not found
+|  file-changed
+:  The file at that path is not the one that ran
+|  file-unreadable
+:  The file cannot be opened, or is not usable ELF
+|  other-host
+:  The recording is from elsewhere, and does not identify the file
+|  no-jit-map
+:  Generated code, with no perf map or jitdump
+|  not-in-jit-map
+:  The runtime did not list this code
+|  jit-ambiguous
+:  Different functions had this address, and no times tell them apart
+|  no-kernel-symbols
+:  It is not the running kernel, and no list or image of it was found
+|  kernel-hidden
+:  kernel.kptr_restrict hid the addresses, when recording or now
+|  guest
+:  Code of a virtual machine or hypervisor
+
+# UNWINDING
+
+A stack copy is unwound by .eh_frame, .debug_frame or Go's tables, through signal handlers, PLT
+stubs and the vDSO. Code with none of these is crossed by frame pointer. Where the copy ends, the
+kernel's frame-pointer chain is joined on, for as long as the code keeps frame pointers.
+
+A sample without a copy has the chain as the kernel gave it, which skips the caller of any function
+that keeps no frame pointer. The summary counts such stacks. A chain of the greatest length that
+the kernel allowed (127, unless the recording says otherwise) is *truncated*.
+
+# LIMITS
+
+Only x86-64 stack copies are unwound, to at most 8192 frames. Recordings of other architectures, and
+32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
+DWARF packages (.dwp) give no inlines, and generated code has no lines.
+
+Code that has neither unwind tables nor a frame pointer can hide its caller, if the register still
+holds the frame pointer of a function further out.
+
+# EXAMPLES
+
+Where the time went:
+
+```
+psym --merge perf.data | pfold --top
+```
+
+The hottest source lines:
+
+```
+psym --lines perf.data | pfold --sort line
+```
+
+The objects that lack names, and why:
+
+```
+psym perf.data | jq -r '.stack[]? | select(.why) | .why + " " + .dso' | sort | uniq -c
+```
+
+# SEE ALSO
+
+*perfpipe*(7), *perfpipe*(5), *pcap-rec*(1), *pbuildid*(1), *pfold*(1)
