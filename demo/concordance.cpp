@@ -48,4 +48,4 @@ using Index = std::map<std::string, std::vector<int>>;
     std::printf("%s: %zu\n", ranked[i].second.c_str(), ranked[i].first);
 }
 
-int main() { print_commonest(index_book(write_book(300'000))); }
+int main() { print_commonest(index_book(write_book(200'000))); }
