@@ -1,0 +1,96 @@
+// What the benchmarks profile: two threads that answer queries from a tree of operators. It has the
+// stacks of ordinary C++: templates, inlining, virtual calls, the C library and system calls.
+// usage: workload SECONDS
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <random>
+#include <regex>
+#include <set>
+#include <sstream>
+#include <string>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+namespace query {
+
+using Random = std::minstd_rand;
+using Rows = std::vector<std::string>;
+
+struct Operator {
+  virtual ~Operator() = default;
+  virtual Rows run(Random& random) const = 0;
+};
+
+Rows scan(Random& random) {
+  Rows rows(60);
+  for (std::string& row : rows) {
+    std::ostringstream text;
+    text << "customer-" << random() % 500 << ',' << static_cast<double>(random() % 9999) / 7;
+    row = text.str();
+  }
+  return rows;
+}
+
+void filter(Rows& rows) {
+  const std::regex wanted("[0-9]+,[0-9]*[1-8]\\.");
+  std::erase_if(rows, [&](const std::string& row) { return !std::regex_search(row, wanted); });
+}
+
+void distinct(Rows& rows) {
+  const std::set<std::string> unique(rows.begin(), rows.end());
+  rows.assign(unique.begin(), unique.end());
+}
+
+void order(Rows& rows) {
+  std::unordered_map<std::string, double> keys;
+  for (const std::string& row : rows) keys[row] = std::stod(row.substr(row.find(',') + 1));
+  std::stable_sort(rows.begin(), rows.end(), [&](auto& a, auto& b) { return keys[a] < keys[b]; });
+}
+
+void spill(Rows& rows) {
+  const int file = open("/dev/null", O_WRONLY);
+  std::erase_if(rows,
+                [&](const std::string& row) { return write(file, row.data(), row.size()) < 0; });
+  close(file);
+}
+
+template <int kDepth>
+class Plan final : public Operator {
+ public:
+  explicit Plan(Random& random) {
+    if constexpr (kDepth > 0) input_ = std::make_unique<Plan<kDepth - 1>>(random);
+    if constexpr (kDepth > 2) shortcut_ = std::make_unique<Plan<kDepth / 2>>(random);
+  }
+
+  Rows run(Random& random) const override {
+    const Operator* source = shortcut_ && random() % 5 == 0 ? shortcut_.get() : input_.get();
+    Rows rows = source != nullptr ? source->run(random) : scan(random);
+    constexpr void (*kSteps[])(Rows&) = {filter, distinct, order, spill};
+    kSteps[random() % 4](rows);
+    return rows;
+  }
+
+ private:
+  std::unique_ptr<Operator> input_;
+  std::unique_ptr<Operator> shortcut_;
+};
+
+void serve(unsigned seed, std::chrono::duration<double> duration) {
+  Random random(seed);
+  const Plan<12> plan(random);
+  const auto end = std::chrono::steady_clock::now() + duration;
+  while (std::chrono::steady_clock::now() < end) plan.run(random);
+}
+
+}  // namespace query
+
+int main(int argc, char** argv) {
+  const std::chrono::duration<double> duration(argc > 1 ? std::stod(argv[1]) : 1);
+  const std::jthread other(query::serve, 2, duration);
+  query::serve(1, duration);
+}
