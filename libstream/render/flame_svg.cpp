@@ -74,7 +74,10 @@ class Picture {
 
   std::string subtitle() const {
     std::string text = amount(layout_.after(layout_.root()));
-    if (compare_) text += " after, " + with_commas(layout_.before(layout_.root())) + " before";
+    if (compare_) {
+      text += " after and " + with_commas(layout_.before(layout_.root())) +
+              " before, compared as shares";
+    }
     if (layout_.stacks().options().reverse) text += ", merged from the leaves";
     return text;
   }

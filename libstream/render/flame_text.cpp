@@ -22,6 +22,13 @@ size_t group_size(std::string_view text) {
   return 0;
 }
 
+// The length of the operator that starts with a bracket, short of any template arguments.
+size_t operator_size(std::string_view text) {
+  if (text.starts_with("<=>") || text.starts_with("<<=")) return 3;
+  const bool is_shift = text.starts_with("<<") && text.find_first_not_of(" (<", 2) != 2;
+  return is_shift || text.starts_with("<=") ? 2 : 1;
+}
+
 // Rust's "<Type as Trait>::method" becomes "Type::method".
 std::string without_trait(std::string_view name) {
   const size_t size = name.starts_with('<') ? group_size(name) : 0;
@@ -82,7 +89,7 @@ std::string abbreviated(std::string_view name) {
     if (rest.starts_with(kAnonymous)) {
       size = kAnonymous.size();
     } else if (brief.ends_with("operator") && (rest[0] == '<' || rest[0] == '(')) {
-      size = rest[0] == '(' ? 1 : std::min(rest.find_first_not_of("<=>"), rest.size());
+      size = operator_size(rest);
       brief += rest.substr(0, size);
     } else if ((rest[0] == '<' || rest[0] == '(') && !brief.empty() && !brief.ends_with('.')) {
       size = group_size(rest);
