@@ -30,11 +30,6 @@ FrameKind evident_kind(std::string_view name) {
   return FrameKind::kUser;
 }
 
-fold::MarkedName classified(std::string_view text) {
-  const auto marked = fold::MarkedName::parse(text);
-  return marked.kind == FrameKind::kUser ? fold::MarkedName{text, evident_kind(text)} : marked;
-}
-
 }  // namespace
 
 void FlameStacks::add(const fold::FoldedLine& line, Side side) {
@@ -54,25 +49,21 @@ void FlameStacks::add(const fold::FoldedLine& line, Side side) {
 // The kernel calls no user code, so all that is above its entry point is its own.
 u32 FlameStacks::label_of(std::string_view text, bool& in_kernel) {
   const u32 id = texts_.intern(text);
-  if (id == readings_.size()) {
-    fold::MarkedName label = classified(text);
-    if (options_.compare) label.kind = FrameKind::kUser;
-    const u32 plain = intern_label(label);
-    readings_.push_back({.label = plain,
-                         .label_in_kernel = label.kind == FrameKind::kUser ? kUnseen : plain,
-                         .enters_kernel = label.kind == FrameKind::kKernel && label.name == text});
-  }
+  readings_.resize(texts_.size());
   Reading& reading = readings_[id];
-  in_kernel |= reading.enters_kernel;
-  if (!in_kernel) return reading.label;
-  if (reading.label_in_kernel == kUnseen) {
-    reading.label_in_kernel = intern_label({text, FrameKind::kKernel});
+  u32& label = in_kernel ? reading.label_in_kernel : reading.label;
+  if (label == kUnseen) {
+    fold::MarkedName marked = fold::MarkedName::parse(text);
+    if (options_.compare) {
+      marked.kind = FrameKind::kUser;
+    } else if (marked.kind == FrameKind::kUser) {
+      marked.kind = in_kernel ? FrameKind::kKernel : evident_kind(text);
+      if (!in_kernel) reading.enters_kernel = marked.kind == FrameKind::kKernel;
+    }
+    label = labels_.intern(std::string(marked.name) + static_cast<char>(marked.kind));
   }
-  return reading.label_in_kernel;
-}
-
-u32 FlameStacks::intern_label(fold::MarkedName label) {
-  return labels_.intern(std::string(label.name) + static_cast<char>(label.kind));
+  in_kernel |= reading.enters_kernel;
+  return label;
 }
 
 fold::MarkedName FlameStacks::label(u32 id) const {

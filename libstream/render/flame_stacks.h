@@ -38,13 +38,12 @@ class FlameStacks {
 
   // What one name in the input stands for.
   struct Reading {
-    u32 label;
-    u32 label_in_kernel;  // kUnseen until it is needed
-    bool enters_kernel;   // by its name alone: input that has marks needs no guesses
+    u32 label = kUnseen;
+    u32 label_in_kernel = kUnseen;
+    bool enters_kernel = false;
   };
 
   u32 label_of(std::string_view text, bool& in_kernel);
-  u32 intern_label(fold::MarkedName label);
 
   Options options_;
   fold::Interner texts_;
