@@ -128,7 +128,7 @@ void TopTable::write(const fold::Profile& profile, io::Output& output, const Log
   };
 
   if (!profile.event.empty()) {
-    output.print("# {} samples of {}\n", profile.samples - profile.filtered,
+    output.print("# Samples: {} of {}\n", profile.samples - profile.filtered,
                  printable(profile.event));
   }
   output.write("#  Self    Total");
