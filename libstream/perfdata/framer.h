@@ -26,8 +26,7 @@ class Framer {
       return next_unusual(record);
     }
     if (record.bytes.size() > window.size()) return false;
-    // Each header tells where the next is, so without a hint every cache miss is waited for.
-    __builtin_prefetch(window.data() + 8 * record.bytes.size());
+    record.prefetch_later_records();
     source_.consume(record.bytes.size());
     return true;
   }

@@ -1,6 +1,7 @@
 #include "perfdata/orderer.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace perfpipe::perfdata {
 
@@ -17,27 +18,31 @@ void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time, 
     decoder_.take(record);
     return;
   }
-  const char* begin = record.bytes.data();
-  auto run = std::make_unique<Run>(
-      Run{begin, begin + record.bytes.size(), record.offset, decompressed, record.order, lease});
-  if (!time) {
-    untimed_.push_back(std::move(run));
-    return;
-  }
+  Run* run = begin_run(record, lease, decompressed);
+  if (!time) return untimed_.push_back(run);
   // Old kernels put no time on maps and names. One of the two neighbours is from the same ring.
   place_untimed(std::min(last_time_, *time));
-  open_run_ = run.get();
+  open_run_ = run;
   last_time_ = *time;
-  push(*time, std::move(run));
+  push(*time, run);
 }
 
-void Orderer::push(u64 time, std::unique_ptr<Run> run) {
-  heap_.push_back({time, sequence_++, std::move(run)});
+Orderer::Run* Orderer::begin_run(const RawRecord& record, const Lease& lease, bool decompressed) {
+  if (idle_runs_.empty()) idle_runs_.push_back(&runs_.emplace_back());
+  Run* run = idle_runs_.back();
+  idle_runs_.pop_back();
+  const char* begin = record.bytes.data();
+  *run = {begin, begin + record.bytes.size(), record.offset, decompressed, record.order, lease};
+  return run;
+}
+
+void Orderer::push(u64 time, Run* run) {
+  heap_.push_back({time, sequence_++, run});
   std::push_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
 }
 
 void Orderer::place_untimed(u64 time) {
-  for (std::unique_ptr<Run>& run : untimed_) push(time, std::move(run));
+  for (Run* run : untimed_) push(time, run);
   untimed_.clear();
 }
 
@@ -59,33 +64,43 @@ bool Orderer::release_one_run() {
   return true;
 }
 
-inline bool Orderer::release_first() {
-  Head& head = heap_.front();
+[[gnu::always_inline]] inline bool Orderer::release_first() {
+  Head head = heap_.front();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
-  __builtin_prefetch(run.next + 4 * record.bytes.size());
-  decoder_.take(record);
-
+  record.prefetch_later_records();
   run.next += record.bytes.size();
   if (run.next == run.end) {
-    std::pop_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
-    heap_.pop_back();
+    decoder_.take(record);
+    end_first();
     return true;
   }
   if (!run.decompressed) run.offset += record.bytes.size();
   head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
-  sink_first();
+  sink_first(head);
+  decoder_.take(record);
   return false;
 }
 
+void Orderer::end_first() {
+  Run* run = heap_.front().run;
+  run->lease.reset();
+  idle_runs_.push_back(run);
+  std::pop_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
+  heap_.pop_back();
+}
+
 // The standard library can only pop and push, which is twice the work.
-inline void Orderer::sink_first() {
+[[gnu::always_inline]] inline void Orderer::sink_first(Head head) {
+  Head* heap = heap_.data();
   const size_t size = heap_.size();
-  for (size_t parent = 0, child = 1; child < size; parent = child, child = 2 * child + 1) {
-    if (child + 1 < size && heap_[child].is_later_than(heap_[child + 1])) ++child;
-    if (!heap_[parent].is_later_than(heap_[child])) return;
-    std::swap(heap_[parent], heap_[child]);
+  size_t hole = 0;
+  for (size_t child = 1; child < size; hole = child, child = 2 * child + 1) {
+    if (child + 1 < size && heap[child].is_later_than(heap[child + 1])) ++child;
+    if (!head.is_later_than(heap[child])) break;
+    heap[hole] = heap[child];
   }
+  heap[hole] = head;
 }
 
 }  // namespace perfpipe::perfdata

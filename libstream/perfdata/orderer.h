@@ -5,8 +5,8 @@
 // runs are merged where they lie. Ties keep the order of the input.
 #pragma once
 
+#include <deque>
 #include <limits>
-#include <memory>
 #include <vector>
 
 #include "perfdata/decoder.h"
@@ -62,7 +62,7 @@ class Orderer {
   struct Head {
     u64 time;
     u64 sequence;
-    std::unique_ptr<Run> run;
+    Run* run;
 
     bool is_later_than(const Head& other) const {
       return time != other.time ? time > other.time : sequence > other.sequence;
@@ -71,16 +71,20 @@ class Orderer {
 
   void add_outside_run(const RawRecord& record, std::optional<u64> time, const Lease& lease,
                        bool decompressed);
-  void push(u64 time, std::unique_ptr<Run> run);
+  Run* begin_run(const RawRecord& record, const Lease& lease, bool decompressed);
+  void push(u64 time, Run* run);
   void place_untimed(u64 time);
   // True if that used up its run.
   bool release_first();
-  void sink_first();
+  void end_first();
+  void sink_first(Head head);
 
   Decoder& decoder_;
   const EventTable& events_;
   std::vector<Head> heap_;  // the earliest first
-  std::vector<std::unique_ptr<Run>> untimed_;
+  std::vector<Run*> untimed_;
+  std::deque<Run> runs_;
+  std::vector<Run*> idle_runs_;
   Run* open_run_ = nullptr;
   u64 sequence_ = 0;
   u64 last_time_ = 0;

@@ -59,6 +59,15 @@ struct RawRecord {
             .order = order};
   }
 
+  // Each header tells where the next is, so without a hint every cache miss is waited for in turn.
+  // Small records are fetched whole. Large ones tend to be of one size, and their start will do.
+  void prefetch_later_records() const {
+    constexpr size_t kLineSize = 64;
+    constexpr size_t kLeastDistance = 2048;
+    const char* later = bytes.data() + std::max(kLeastDistance, 4 * bytes.size());
+    for (size_t line = 0; line < 4; ++line) __builtin_prefetch(later + line * kLineSize);
+  }
+
   bool is_sample() const { return type == PERF_RECORD_SAMPLE; }
   bool is_from_kernel() const { return type < record_type::kFirstOfRecorder; }
   Cursor body() const {
