@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <optional>
 #include <string>
 
@@ -31,7 +30,8 @@ class Weight {
     part.billionths_ = billionths_ - part.billionths_;
     return part;
   }
-  auto operator<=>(const Weight&) const = default;
+  bool operator==(const Weight&) const = default;
+  bool operator>(Weight other) const { return billionths_ > other.billionths_; }
 
   bool is_zero() const { return billionths_ == 0; }
   // Nothing if there is a fraction, or if it does not fit.
