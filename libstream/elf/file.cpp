@@ -69,8 +69,10 @@ bool File::read_headers(bool is_mapped) {
   is_relocatable_ = header.e_type == ET_REL;
   read_sections();
   read_segments();
-  // DWARF in a relocatable file means nothing until it is linked.
-  if (!is_relocatable_) debug_sections_ = DebugSections::open(*this, is_mapped);
+  // DWARF that awaits relocation cannot be read as it stands.
+  const bool is_linked =
+      section(".rela.debug_info") == nullptr && section(".rel.debug_info") == nullptr;
+  if (is_linked || !is_relocatable_) debug_sections_ = DebugSections::open(*this, is_mapped);
   return true;
 }
 

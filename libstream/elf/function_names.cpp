@@ -12,20 +12,11 @@ namespace {
 
 constexpr int kMostScopes = 64;
 
-std::optional<Dwarf_Die> referenced(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Die target;
-  if (dwarf_formref_die(dwarf_attr(&die, name, &attribute), &target) == nullptr) return {};
-  return target;
-}
-
 // The DIE that lies inside the scopes that the source put it in.
 Dwarf_Die declaration_of(Dwarf_Die die) {
-  constexpr int kMostHops = 8;
-  for (int hop = 0; hop < kMostHops; ++hop) {
-    auto next = referenced(die, DW_AT_abstract_origin);
-    if (!next) next = referenced(die, DW_AT_specification);
-    if (!next) next = referenced(die, DW_AT_signature);
+  for (int hop = 0; hop < kMostOrigins; ++hop) {
+    auto next = origin_of(die);
+    if (!next) next = referenced_die(die, DW_AT_signature);
     if (!next) break;
     die = *next;
   }
@@ -82,7 +73,7 @@ std::string own_name(Dwarf_Die& die) {
 
 std::string_view FunctionNames::name_of(Dwarf_Die function, bool has_scopes) {
   // All the inlined copies of a function share an origin, so the work is done once for it.
-  function = referenced(function, DW_AT_abstract_origin).value_or(function);
+  function = referenced_die(function, DW_AT_abstract_origin).value_or(function);
   const auto [entry, is_new] = names_.try_emplace(function.addr);
   std::string_view& name = entry->second;
   if (!is_new) return name;

@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <span>
 #include <tuple>
 
@@ -53,8 +54,10 @@ std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
     candidates.push_back({entry.address, end, entry.name, static_cast<u32>(candidates.size()),
                           entry.binding, entry.size != 0});
   });
-  std::sort(candidates.begin(), candidates.end(),
-            [](const Candidate& a, const Candidate& b) { return a.start < b.start; });
+  // Symbols come in no useful order, so a sort that does not branch is faster.
+  boost::sort::pdqsort_branchless(
+      candidates.begin(), candidates.end(),
+      [](const Candidate& a, const Candidate& b) { return a.start < b.start; });
   return candidates;
 }
 

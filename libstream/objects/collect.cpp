@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "elf/debug_link.h"
 #include "elf/units.h"
+#include "objects/store.h"
 
 namespace perfpipe::objects {
 namespace {
@@ -38,6 +39,16 @@ bool shows_addresses(std::string_view kallsyms) {
   return false;
 }
 
+// Process ids are reused, and nothing cleans these files up.
+bool could_list_jit_code(const Item& item) {
+  struct stat status {};
+  if (!item.origin->is_this_host() || stat(item.id.path.c_str(), &status) != 0) return false;
+  if (item.id.inode) return item.id.inode->number == status.st_ino;
+  const std::optional<u64> mapped_at = *item.mapped_at.begin();
+  const std::optional<u64> wall = mapped_at ? item.origin->wall_time(*mapped_at) : std::nullopt;
+  return static_cast<u64>(status.st_mtime) + 1 >= wall.value_or(0) / 1'000'000'000;
+}
+
 void make_folders(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
@@ -58,6 +69,7 @@ Collector::Collector(std::string folder, Finder& finder, const Log& log)
 }
 
 void Collector::collect(const Item& item) {
+  if (item.jit_pid) return collect_jit_file(item, *item.jit_pid);
   const BuildId& id = item.id.build_id;
   if (id.empty() && (item.mapped_at.empty() || item.mode == CpuMode::kKernel)) return;
   if (id.empty() && !item.id.is_file() && !item.id.is_vdso()) return;
@@ -70,9 +82,8 @@ void Collector::collect(const Item& item) {
   const std::string place = id.empty() ? unidentified_path(item.id, *item.origin)
                                        : build_id_path(found.binary->file().build_id());
   const elf::File& file = found.binary->file();
-  copy(file, place + (file.is_debug_only()                               ? "/debug"
-                      : item.id.path.starts_with("[vdso") && !id.empty() ? "/vdso"
-                                                                         : "/elf"));
+  const char* name = item.id.path.starts_with("[vdso") && !id.empty() ? "/vdso" : "/elf";
+  copy(file, place + (file.is_debug_only() ? "/debug" : name));
   collect_debug_files(*found.binary, place);
 }
 
@@ -85,6 +96,17 @@ bool Collector::collect_kallsyms(const BuildId& kernel) {
   if (!kallsyms || !shows_addresses(*kallsyms)) return false;
   write(build_id_path(kernel) + "/kallsyms", *kallsyms, true);
   return true;
+}
+
+// Most programs that map executable memory write no such file, so its absence is not reported.
+void Collector::collect_jit_file(const Item& item, i32 pid) {
+  const std::string& path = item.id.path;
+  const JitFormat format = path.ends_with(".map") ? JitFormat::kPerfMap : JitFormat::kJitdump;
+  std::optional<std::string> source = Store::of_user().find_jit_file(format, pid, *item.origin);
+  if (!source && could_list_jit_code(item)) source = path;
+  if (const auto contents = read_file(source.value_or(""))) {
+    write(collected_jit_path(path, *item.origin), *contents, true);
+  }
 }
 
 void Collector::collect_debug_files(Binary& binary, const std::string& place) {

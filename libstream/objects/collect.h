@@ -13,7 +13,7 @@ bool has_debug_info(const Item& item, Finder& finder);
 
 // Copies what names an object's addresses into a folder that serves as a --debug-dir elsewhere.
 // Each object gets a folder as in perf's cache, holding "elf", "vdso" or "kallsyms", perhaps
-// "debug", and any .dwo files.
+// "debug", and any .dwo files. A list of JIT code gets one holding "jit".
 class Collector {
  public:
   Collector(std::string folder, Finder& finder, const Log& log);
@@ -24,6 +24,7 @@ class Collector {
 
  private:
   bool collect_kallsyms(const BuildId& kernel);
+  void collect_jit_file(const Item& item, i32 pid);
   void collect_debug_files(Binary& binary, const std::string& place);
   void collect_split_files(elf::File& debug_file, const std::string& place);
   void copy(const elf::File& file, const std::string& path);

@@ -32,6 +32,11 @@ std::string other_id(const elf::File& file) {
 
 }  // namespace
 
+bool was_downloaded(const elf::File& file) {
+  const std::optional<std::string> cached = Debuginfod::cached_debug_file(file.build_id());
+  return cached && folder_of(*cached) == folder_of(file.path());
+}
+
 std::vector<std::string> DebugSearch::roots(const Home& home) const {
   std::vector<std::string> roots;
   for (const std::string& root : {paths_.symfs, home.root}) {
@@ -161,7 +166,7 @@ std::unique_ptr<elf::File> DebugSearch::shared_file(const elf::File& debug_file,
     explain(home, path, is_right ? "used for shared debug info" : other_id(*file));
     if (is_right) return file;
   }
-  if (debug_file.path() != Debuginfod::cached_debug_file(debug_file.build_id())) return nullptr;
+  if (!was_downloaded(debug_file)) return nullptr;
   return download(Download::kDebugFile, link->id, std::string(link->path));
 }
 

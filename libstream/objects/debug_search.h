@@ -12,6 +12,8 @@
 
 namespace perfpipe::objects {
 
+bool was_downloaded(const elf::File& file);
+
 // Finds the debug files that belong to a binary, and no others. Any thread may use it.
 class DebugSearch {
  public:

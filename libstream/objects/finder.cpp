@@ -41,6 +41,17 @@ std::string version_key(const struct stat& status) {
                      status.st_ctim.tv_nsec);
 }
 
+// GNU ld leaves the symbol table out of a build id, so builds that differ only in names share one.
+bool have_same_symbols(const elf::File& a, const elf::File& b) {
+  const auto contents = [](const elf::File& file, std::string_view name) {
+    const elf::Section* section = file.section(name);
+    return section != nullptr ? section->bytes : Bytes();
+  };
+  return a.is_debug_only() == b.is_debug_only() && a.has_debug_info() == b.has_debug_info() &&
+         contents(a, ".strtab") == contents(b, ".strtab") &&
+         contents(a, ".symtab") == contents(b, ".symtab");
+}
+
 // Where distributions and `make install` put the kernel's image.
 std::vector<std::string> vmlinux_paths(const std::string& release) {
   return {"/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release,
@@ -55,12 +66,13 @@ struct Finder::State {
       : paths(std::move(search_paths)), log(log), debug_search(paths, store, log) {}
 
   Binary* adopt(std::unique_ptr<elf::File> file, const Home& home) {
-    const BuildId id = file->build_id();
-    if (const auto known = by_build_id.find(id.bytes()); known != by_build_id.end()) {
-      return known->second;
+    std::vector<Binary*>& twins = by_build_id[file->build_id().hex()];
+    for (Binary* twin : twins) {
+      if (have_same_symbols(twin->file(), *file)) return twin;
     }
+    const bool has_id = !file->build_id().empty();
     binaries.push_back(std::make_unique<Binary>(std::move(file), home, debug_search));
-    if (!id.empty()) by_build_id.emplace(id.bytes(), binaries.back().get());
+    if (has_id) twins.push_back(binaries.back().get());
     return binaries.back().get();
   }
 
@@ -70,7 +82,8 @@ struct Finder::State {
   DebugSearch debug_search;
   std::mutex mutex;
   std::vector<std::unique_ptr<Binary>> binaries;
-  StringMap<Binary*> by_build_id;
+  StringMap<std::vector<Binary*>> by_build_id;
+  StringMap<Binary*> by_question;
   StringMap<Binary*> by_version;
 };
 
@@ -88,11 +101,15 @@ class Finder::Search {
         process_root_(pid > 0 ? fmt::format("/proc/{}/root", pid) : "") {}
 
   Found by_build_id() {
-    Binary* binary = local_build();
+    struct stat status {};
+    const bool exists = id_.is_file() && stat(home_.path.c_str(), &status) == 0;
+    const bool has_changed = exists && has_changed_since(status, origin_, mapped_at_);
+    // A failure is not remembered: the recorder may yet keep the file.
+    Binary*& binary =
+        state_.by_question[fmt::format("{} {} {}", version_key(status), has_changed, id_.key())];
+    if (binary == nullptr) binary = local_build(has_changed);
     if (binary == nullptr) binary = stand_in();
-    if (binary == nullptr) return {nullptr, refusal_, false};
-    state_.by_build_id.emplace(id_.build_id.bytes(), binary);
-    return {binary, Refusal::kNone, true};
+    return {binary, binary != nullptr ? Refusal::kNone : refusal_, binary != nullptr};
   }
 
   Found without_build_id() {
@@ -123,7 +140,12 @@ class Finder::Search {
   // What a file may pass for when it cannot be shown to be the one that ran.
   enum class Trust : u8 { kNone, kPath, kCopy };
 
-  Binary* local_build() {
+  Binary* local_build(bool path_has_changed) {
+    const std::optional<std::string> kept = state_.store.find(id_, origin_, mapped_at_);
+    // Even with the same id, a later build may have other names.
+    if (kept && path_has_changed) {
+      if (Binary* binary = if_same_build(*kept, false)) return binary;
+    }
     std::vector<std::string> recorded;
     if (id_.is_file()) recorded = {home_.path};
     if (id_.path.starts_with("[kernel.")) recorded = vmlinux_paths(origin_.os_release);
@@ -140,15 +162,16 @@ class Finder::Search {
       std::unique_ptr<elf::File> own = elf::own_vdso();
       if (own && is_same_build(*own, false)) return state_.adopt(std::move(own), home_);
     }
-    for (const std::string& path : paths_of_copies()) {
+    for (const std::string& path : paths_of_copies(kept)) {
       if (Binary* binary = if_same_build(path, false)) return binary;
     }
-    return nullptr;
+    const std::vector<Binary*>& loaded = state_.by_build_id[id_.build_id.hex()];
+    return loaded.empty() ? nullptr : loaded.front();
   }
 
-  std::vector<std::string> paths_of_copies() const {
+  std::vector<std::string> paths_of_copies(const std::optional<std::string>& kept) const {
     std::vector<std::string> paths;
-    if (auto kept = state_.store.find(id_, origin_, mapped_at_)) paths.push_back(std::move(*kept));
+    if (kept) paths.push_back(*kept);
     for (const std::string& place : paths_.build_id_places(id_.build_id)) {
       paths.push_back(place + (id_.path.starts_with("[vdso") ? "/vdso" : "/elf"));
       paths.push_back(place);
@@ -164,7 +187,10 @@ class Finder::Search {
   Binary* stand_in() {
     DebugSearch& search = state_.debug_search;
     std::unique_ptr<elf::File> file = search.separate_file(id_.build_id, home_);
-    if (!file) file = search.download(Download::kBinary, id_.build_id, home_.path);
+    if (!file || was_downloaded(*file)) {
+      if (auto whole = search.download(Download::kBinary, id_.build_id, home_.path))
+        file = std::move(whole);
+    }
     if (!file) file = search.download(Download::kDebugFile, id_.build_id, home_.path);
     return file ? state_.adopt(std::move(file), home_) : nullptr;
   }
@@ -285,8 +311,6 @@ Finder::~Finder() = default;
 Found Finder::find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
                    i32 pid) {
   const std::scoped_lock lock(state_->mutex);
-  const auto known = state_->by_build_id.find(id.build_id.bytes());
-  if (known != state_->by_build_id.end()) return {known->second, Refusal::kNone, true};
   Search search(*state_, id, origin, mapped_at, pid);
   return id.build_id.empty() ? search.without_build_id() : search.by_build_id();
 }

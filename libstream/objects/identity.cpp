@@ -19,6 +19,14 @@ u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} 
 
 }  // namespace
 
+bool has_changed_since(const struct stat& status, const Origin& origin,
+                       std::optional<u64> mapped_at) {
+  if (!origin.clocks) return false;
+  // A map without a time was there when the recording began.
+  const u64 moment = mapped_at ? origin.wall_time(*mapped_at).value_or(0) : origin.clocks->wall;
+  return nanoseconds(status.st_ctim) > moment;
+}
+
 // Device numbers are left out: under btrfs and overlayfs, stat and the kernel's map disagree.
 Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& origin,
                           std::optional<u64> mapped_at) {
@@ -32,10 +40,7 @@ Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& orig
     return {Grade::kOtherInode, "its inode number has been reused"};
   }
   if (!origin.clocks) return {Grade::kPossible, "the recording has no wall-clock time"};
-  // A map without a time was there when the recording began.
-  const u64 moment =
-      mapped_at.value_or(0) == 0 ? origin.clocks->wall : *origin.wall_time(*mapped_at);
-  if (nanoseconds(status.st_ctim) > moment) {
+  if (has_changed_since(status, origin, mapped_at)) {
     return {id.inode ? Grade::kRewritten : Grade::kOtherInode, "it changed after it was mapped"};
   }
   if (!id.inode) return {Grade::kPossible, "the recording has no inode for it"};

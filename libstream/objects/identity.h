@@ -22,6 +22,10 @@ struct Likeness {
   std::string_view reason;
 };
 
+// False if the recording has no wall-clock time to tell by.
+bool has_changed_since(const struct stat& status, const Origin& origin,
+                       std::optional<u64> mapped_at);
+
 Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& origin,
                           std::optional<u64> mapped_at);
 

@@ -1,7 +1,10 @@
 #include "objects/inventory.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/text.h"
 #include "objects/search_paths.h"
 
 namespace perfpipe::objects {
@@ -11,6 +14,10 @@ bool is_kernel(CpuMode mode) { return mode == CpuMode::kKernel || mode == CpuMod
 
 bool is_kernel_map(std::string_view path) {
   return path.starts_with("[kernel.kallsyms") || path.starts_with("[guest.kernel.kallsyms");
+}
+
+bool is_jitdump(std::string_view path) {
+  return base_name(path).starts_with("jit-") && path.ends_with(".dump");
 }
 
 ObjectId normalised(ObjectId id) {
@@ -39,13 +46,23 @@ void Inventory::on_record(const Record& record) {
 
 void Inventory::note_mapping(const Mapping& mapping, std::optional<u64> time) {
   const ObjectId& object = mapping.object;
-  if (object.build_id.empty() && (!mapping.executable || object.is_anonymous())) return;
+  if (time == 0) time.reset();
+  if (object.build_id.empty() && !mapping.executable) return;
+  if (object.is_anonymous() || is_jitdump(object.path)) return note_jit_file(mapping, time);
   Item& item = item_for(object, mapping.mode);
-  if (object.build_id.empty()) item.mapped_at.insert(time == 0 ? std::nullopt : time);
+  if (object.build_id.empty()) item.mapped_at.insert(time);
   const Address end = mapping.start + mapping.size;
   if (mapping.mode == CpuMode::kKernel && !item.is_kernel_image() && end > mapping.start) {
     modules_.map({mapping.start, end, 0, &item.id, time});
   }
+}
+
+void Inventory::note_jit_file(const Mapping& mapping, std::optional<u64> time) {
+  const ObjectId perf_map{fmt::format("/tmp/perf-{}.map", mapping.pid), {}, {}};
+  Item& item = item_for(mapping.object.is_anonymous() ? perf_map : mapping.object, mapping.mode);
+  item.jit_pid = mapping.pid;
+  item.is_hit = true;
+  if (item.mapped_at.empty()) item.mapped_at.insert(time);
 }
 
 Item& Inventory::item_for(const ObjectId& id, CpuMode mode) {

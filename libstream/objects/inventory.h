@@ -19,6 +19,7 @@ struct Item {
   CpuMode mode = CpuMode::kUser;
   std::set<std::optional<u64>> mapped_at = {};  // kept only where there is no build id
   bool is_hit = true;
+  std::optional<i32> jit_pid = {};  // set if the path is where that process may list its JIT code
 
   bool is_kernel_image() const;
 };
@@ -38,6 +39,7 @@ class Inventory final : public Sink {
  private:
   Item& item_for(const ObjectId& id, CpuMode mode);
   void note_mapping(const Mapping& mapping, std::optional<u64> time);
+  void note_jit_file(const Mapping& mapping, std::optional<u64> time);
   void note_hit(i32 pid, CpuMode mode, Address address);
   void end_recording();
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/fd.h"
 #include "base/hash.h"
 
 namespace perfpipe::objects {
@@ -29,6 +30,15 @@ std::vector<std::string> SearchPaths::build_id_places(const BuildId& id,
   return places;
 }
 
+std::optional<std::string> SearchPaths::find_jit_file(const std::string& path,
+                                                      const Origin& origin) const {
+  for (const std::string& folder : debug_dirs) {
+    std::string copy = fmt::format("{}/{}", folder, collected_jit_path(path, origin));
+    if (open_regular_file(copy)) return copy;
+  }
+  return std::nullopt;
+}
+
 std::string build_id_path(const BuildId& id) { return ".build-id/" + id.hex().insert(2, "/"); }
 
 std::string unidentified_path(const ObjectId& id, const Origin& origin) {
@@ -36,6 +46,10 @@ std::string unidentified_path(const ObjectId& id, const Origin& origin) {
   const auto start = static_cast<double>(origin.clocks ? origin.clocks->wall : 0);
   const std::string identity = fmt::format("{} {} {}", origin.hostname, start, id.key());
   return fmt::format(".no-build-id/{:016x}", hash_bytes(identity));
+}
+
+std::string collected_jit_path(const std::string& path, const Origin& origin) {
+  return unidentified_path({path, {}, {}}, origin) + "/jit";
 }
 
 std::vector<BuildId> unpadded_forms(const BuildId& id) {

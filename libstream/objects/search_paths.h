@@ -17,6 +17,8 @@ struct SearchPaths {
   // Each "TREE/.build-id/xx/rest" that may belong to `id`: in the debug folders, under the symfs,
   // in the system's folders and in perf's cache. `root` is that of a process, or empty.
   std::vector<std::string> build_id_places(const BuildId& id, const std::string& root = {}) const;
+  // The copy that pbuildid collected of a recording's perf map or jitdump.
+  std::optional<std::string> find_jit_file(const std::string& path, const Origin& origin) const;
 };
 
 // ".build-id/xx/rest"
@@ -25,6 +27,7 @@ std::string build_id_path(const BuildId& id);
 // Where, in a folder that pbuildid collected, the files of an object without a build id are. The
 // name stands for one object of one recording.
 std::string unidentified_path(const ObjectId& id, const Origin& origin);
+std::string collected_jit_path(const std::string& path, const Origin& origin);
 
 // The ids that a recorded one may stand for, since perf used to pad short ones with zeros.
 std::vector<BuildId> unpadded_forms(const BuildId& id);
