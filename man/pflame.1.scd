@@ -58,7 +58,7 @@ The options that all filters share, and the exit status, are in *perfpipe*(7).
 
 # LIMITS
 
-At most 6000 boxes are drawn at a time, and none narrower than a fifth of a
+At most 6000 boxes are drawn at a time, and none narrower than half a
 pixel. The file holds every stack, so zooming in shows the rest.
 
 # EXAMPLES

@@ -45,8 +45,8 @@ std::string blend(u32 from, u32 to, double part) {
 
 }  // namespace
 
-FlamePalette::FlamePalette(bool compare) {
-  if (compare) {
+FlamePalette::FlamePalette(const FlameStacks& stacks) {
+  if (stacks.options().compare) {
     for (int step = -kSteps; step <= kSteps; ++step) {
       colours_.push_back(blend(kSame, step < 0 ? kShrunk : kGrown, std::fabs(step) / kSteps));
     }
@@ -54,8 +54,13 @@ FlamePalette::FlamePalette(bool compare) {
     legend_ = {{"grew", kVanished - 2}, {"same", kSteps}, {"shrank", 1}, {"vanished", kVanished}};
     return;
   }
-  for (const Ramp& ramp : kKinds) {
-    legend_.push_back({ramp.caption, colours_.size() + kShades / 2});
+
+  std::array<bool, kKinds.size()> is_used{};
+  for (u32 id = 0; id < stacks.label_count(); ++id)
+    is_used[of_label(stacks.label(id)) / kShades] = true;
+  for (size_t kind = 0; kind < kKinds.size(); ++kind) {
+    const Ramp& ramp = kKinds[kind];
+    if (is_used[kind]) legend_.push_back({ramp.caption, colours_.size() + kShades / 2});
     for (size_t shade = 0; shade < kShades; ++shade) {
       colours_.push_back(blend(ramp.from, ramp.to, static_cast<double>(shade) / (kShades - 1)));
     }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "fold/names.h"
+#include "render/flame_stacks.h"
 
 namespace perfpipe::render {
 
@@ -16,7 +16,7 @@ class FlamePalette {
   };
 
   // For a comparison, colours say how a frame changed; otherwise, what kind of code it is.
-  explicit FlamePalette(bool compare);
+  explicit FlamePalette(const FlameStacks& stacks);
 
   // Such as "#f4a261".
   const std::vector<std::string>& colours() const { return colours_; }

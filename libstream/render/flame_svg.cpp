@@ -26,7 +26,7 @@ constexpr int kFooter = 32;
 constexpr int kRow = 18;
 constexpr int kPadding = 4;
 constexpr double kCell = 6.65;  // a character of flame.css's monospaced font
-constexpr double kLeastWidth = 0.2;
+constexpr double kLeastWidth = 0.5;
 // Browsers redraw this many frames without a pause.
 constexpr size_t kMostFrames = 6000;
 
@@ -39,7 +39,7 @@ class Picture {
         style_(style),
         output_(output),
         compare_(layout.stacks().options().compare),
-        palette_(compare_),
+        palette_(layout.stacks()),
         unit_(xml_text(style.unit)),
         boxes_(layout.widest_boxes(kLeastWidth / kSpan, kMostFrames)) {
     for (const Box& box : boxes_) rows_ = std::max(rows_, static_cast<int>(box.depth) + 1);

@@ -45,6 +45,7 @@ box() {
     [ "$(box f fill alone.svg)" = "$(box f fill among.svg)" ]
     box f fill alone.svg >>fills
   done
+  [ "$(xmllint --xpath 'normalize-space(//*[@id="legend"])' among.svg)" = 'user JIT' ]
   [ "$(grep -o '#......' fills | sort -u | wc -l)" = 4 ]
 }
 
@@ -107,7 +108,7 @@ box() {
 }
 
 @test "many stacks, or one very deep, give a bounded number of boxes" {
-  seq 100000 | awk '{ print "main;a" $1 % 1000 ";b" $1 % 5000 ";c" $1 % 5000 ";d" $1, 1 }' | pflame >wide.svg
+  seq 100000 | awk '{ print "main;a" $1 % 1000 ";b;c;d;e;f;g;leaf" $1, 1 }' | pflame >wide.svg
   { seq 100000 | paste -sd';' | tr -d '\n'; echo ' 1'; } | pflame >deep.svg
   for file in wide.svg deep.svg; do
     [ "$(xmllint --xpath 'count(//*[@data-node])' "$file")" = 6000 ]
