@@ -18,7 +18,6 @@ void Decompressor::feed(const RawRecord& compressed) {
                 ? body.take(body.read<u64>("compressed size"), "compressed data")
                 : body.rest();
   offset_ = compressed.offset;
-  expansion_ = 0;
 }
 
 size_t Decompressor::read(std::span<char> into) {
@@ -31,10 +30,12 @@ size_t Decompressor::read(std::span<char> into) {
     }
   } while (out.pos == 0 && in.pos < in.size);
   unread_.remove_prefix(in.pos);
-  expansion_ += out.pos;
-  if (expansion_ > kMaxExpansion) {
-    throw Malformed(offset_, "a compressed record expands beyond the limit of {} MiB",
-                    kMaxExpansion >> 20);
+  bytes_in_ += in.pos;
+  bytes_out_ += out.pos;
+  if (bytes_out_ > kFreeExpansion + kMaxExpansionRatio * bytes_in_) {
+    throw Malformed(offset_,
+                    "compressed data expands beyond the limit of {} MiB plus {} times its size",
+                    kFreeExpansion >> 20, kMaxExpansionRatio);
   }
   return out.pos;
 }

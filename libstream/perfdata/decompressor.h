@@ -22,7 +22,8 @@ class Decompressor {
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;
   Bytes unread_;
   u64 offset_ = 0;
-  u64 expansion_ = 0;
+  u64 bytes_in_ = 0;
+  u64 bytes_out_ = 0;
 };
 
 }  // namespace perfpipe::perfdata

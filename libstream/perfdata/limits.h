@@ -11,8 +11,9 @@ inline constexpr u64 kMaxEventIds = u64{1} << 22;
 inline constexpr u64 kMaxValues = u64{1} << 21;
 // Tracing data, and the records of simpleperf that outgrow a 16-bit size.
 inline constexpr u64 kMaxLongRecordSize = u64{64} << 20;
-// What one compressed record, itself under 64 KiB, may expand to.
-inline constexpr u64 kMaxExpansion = u64{256} << 20;
+// Compressed data may expand to this size, and beyond it by this ratio.
+inline constexpr u64 kFreeExpansion = u64{128} << 20;
+inline constexpr u64 kMaxExpansionRatio = 4096;
 inline constexpr int kMaxZstdWindowLog = 27;
 // Memory for records that wait for their turn. Past it the oldest go early.
 inline constexpr u64 kMaxOrderingMemory = u64{512} << 20;

@@ -10,7 +10,7 @@
 
 #include "base/cursor.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 
 // Fields in one byte order.
 class Packer {
@@ -209,4 +209,4 @@ struct RecordingBuilder {
   }
 };
 
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

@@ -4,7 +4,7 @@
 #include "event/cpu_mode.h"
 #include "support/recording_builder.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 
 inline constexpr u64 kTracepointId = 42;
 
@@ -188,4 +188,4 @@ inline RecordingBuilder with_everything(RecordingBuilder b = {}) {
   return b;
 }
 
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

@@ -5,12 +5,12 @@
 #include "decoded.h"
 #include "support/sample_recordings.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 RecordingBuilder small(RecordingBuilder b = {}) {
   b.data = b.comm("app", 5) + b.sample(20) + b.sample(10);
@@ -107,7 +107,7 @@ TEST(Container, SamplesAndOrderCanBeDeclined) {
   EXPECT_THAT(decode(small().file(), {.time_order = false}).times(), ElementsAre(20, 10));
 }
 
-class Directory : public testing::Test {
+class Directory : public ::testing::Test {
  protected:
   Directory() {
     EXPECT_NE(mkdtemp(path_.data()), nullptr);
@@ -121,7 +121,7 @@ class Directory : public testing::Test {
   }
   Decoded read() { return decode(io::Input::open(path_)); }
 
-  std::string path_ = testing::TempDir() + "/directory-XXXXXX";
+  std::string path_ = ::testing::TempDir() + "/directory-XXXXXX";
   RecordingBuilder b_;
 };
 
@@ -170,4 +170,4 @@ TEST_F(Directory, ItsFirstFileAloneIsNotTheRecording) {
 TEST_F(Directory, AnyOtherIsRefused) { EXPECT_THROW(read(), Error); }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

@@ -1,13 +1,13 @@
 #include "decoded.h"
 #include "support/sample_recordings.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::SizeIs;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::SizeIs;
 
 TEST(Damage, AKilledRecorderLeavesItsRecords) {
   RecordingBuilder b;
@@ -97,7 +97,7 @@ TEST(Limits, ExpansionIsRefused) {
   for (int i = 0; i < 16'000; ++i) frame += std::string("\x02\x00\x10\x20", 4);
   RecordingBuilder b;
   b.data = b.record(81, frame);
-  EXPECT_THAT(decode(b.file()).of_type("damage"), is_one_line_with("limit of 256 MiB"));
+  EXPECT_THAT(decode(b.file()).of_type("damage"), is_one_line_with("limit of 128 MiB"));
 }
 
 TEST(Limits, TracingDataIsRefusedByItsClaim) {
@@ -107,4 +107,4 @@ TEST(Limits, TracingDataIsRefusedByItsClaim) {
 }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

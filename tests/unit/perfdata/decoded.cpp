@@ -1,28 +1,15 @@
 #include "decoded.h"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <thread>
 
 #include "base/text.h"
-#include "ndjson/reader.h"
-#include "ndjson/writer.h"
 #include "perfdata/reader.h"
+#include "support/ndjson_text.h"
 
-namespace perfpipe::test {
-namespace {
-
-Decoded written_by(const std::function<void(Sink&)>& produce) {
-  io::Output output(Fd(memfd_create("output", MFD_CLOEXEC)), "memory");
-  ndjson::Writer writer(output);
-  produce(writer);
-  output.finish();
-  return {std::string(io::MappedFile(output.fd()).bytes())};
-}
-
-}  // namespace
+namespace perfpipe::testing {
 
 std::vector<std::string> Decoded::lines() const {
   std::vector<std::string> lines;
@@ -47,7 +34,7 @@ std::vector<u64> Decoded::times() const {
 }
 
 Decoded decode(io::Input input, const Interest& interest) {
-  return written_by([&](Sink& sink) { perfdata::read(input, sink, interest); });
+  return {ndjson_of([&](Sink& sink) { perfdata::read(input, sink, interest); })};
 }
 
 Decoded decode(const std::string& bytes, const Interest& interest) {
@@ -69,10 +56,4 @@ Decoded decode_in_pieces(const std::string& bytes, const std::vector<size_t>& si
   return decode(io::Input(Fd(ends[0]), "socket"));
 }
 
-Decoded reread(const Decoded& decoded) {
-  io::Input input = io::Input::from_bytes(decoded.text);
-  ndjson::Reader reader;
-  return written_by([&](Sink& sink) { reader.read(input, sink); });
-}
-
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

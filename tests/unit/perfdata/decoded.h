@@ -10,7 +10,7 @@
 #include "io/input.h"
 #include "support/recording_builder.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 
 struct Decoded {
   std::string text;
@@ -25,12 +25,10 @@ Decoded decode(io::Input input, const Interest& interest = {});
 Decoded decode(const std::string& bytes, const Interest& interest = {});
 // Through a socket that yields pieces of these sizes in turn.
 Decoded decode_in_pieces(const std::string& bytes, const std::vector<size_t>& sizes);
-// NDJSON, read and written again.
-Decoded reread(const Decoded& decoded);
 
 // Matches a list of one line that has this in it.
 inline auto is_one_line_with(const std::string& part) {
-  return testing::ElementsAre(testing::HasSubstr(part));
+  return ::testing::ElementsAre(::testing::HasSubstr(part));
 }
 
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

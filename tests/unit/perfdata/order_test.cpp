@@ -5,14 +5,14 @@
 #include "event/cpu_mode.h"
 #include "perfdata/reader.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
 
 TEST(Order, ARoundMarkerIsNoBarrier) {
   RecordingBuilder b;
@@ -102,4 +102,4 @@ TEST(DeferredChain, ALongSleepLosesItsPlaceButNotItsFrames) {
 }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

@@ -2,12 +2,13 @@
 #include <random>
 
 #include "decoded.h"
+#include "support/ndjson_text.h"
 #include "support/sample_recordings.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::IsEmpty;
+using ::testing::IsEmpty;
 
 // Dumps of three rings in rounds, as a recorder writes them: each ring is read up to a moment of
 // its own within the round.
@@ -85,9 +86,9 @@ TEST(Property, EveryTruncationOfAFileIsNoticed) {
 TEST(Property, NdjsonCarriesAllThatRawFramesDo) {
   for (const RecordingBuilder& b : {with_full_samples(), with_random_rounds(1)}) {
     const Decoded decoded = decode(b.file());
-    EXPECT_EQ(reread(decoded).text, decoded.text);
+    EXPECT_EQ(rewritten_ndjson(decoded.text), decoded.text);
   }
 }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

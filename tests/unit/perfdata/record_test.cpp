@@ -1,15 +1,15 @@
 #include "decoded.h"
 #include "support/sample_recordings.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::AllOf;
-using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::Not;
-using testing::SizeIs;
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::SizeIs;
 
 TEST(Records, OnlyNewKindsAreUnknown) {
   const Decoded decoded = decode(with_everything().file());
@@ -122,7 +122,7 @@ TEST(Samples, RegistersAreNamedEvenIfTheMachineIsNot) {
   EXPECT_THAT(decode(b.file(false)).of_type("sample"), is_one_line_with(R"("abi":"x86_64")"));
 }
 
-class ReadGroup : public testing::Test {
+class ReadGroup : public ::testing::Test {
  protected:
   // Of the second member.
   std::vector<u64> deltas() const {
@@ -166,4 +166,4 @@ TEST_F(ReadGroup, InheritedCountersArePerThread) {
 }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing

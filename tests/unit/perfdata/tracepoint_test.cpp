@@ -1,10 +1,10 @@
 #include "decoded.h"
 #include "support/sample_recordings.h"
 
-namespace perfpipe::test {
+namespace perfpipe::testing {
 namespace {
 
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 std::string sample_of(const std::string& format, const std::string& payload) {
   RecordingBuilder b{.events = {tracepoint_event()}};
@@ -61,4 +61,4 @@ TEST(Tracepoint, APayloadThatDoesNotFitStaysRaw) {
 }
 
 }  // namespace
-}  // namespace perfpipe::test
+}  // namespace perfpipe::testing
