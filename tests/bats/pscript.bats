@@ -76,7 +76,7 @@ same_as_perf() {
   record_tracepoints
   same_as_perf
   grep -q 'prev_state=S ==> next_comm=' theirs
-  pevt-decode perf.data | jq -c . | pscript -F comm,tid,event,trace | diff - <(perf script -F trace:comm,tid,event,trace)
+  pevt-decode perf.data | jq -c . | pscript -F comm,tid,event,trace | diff - <(perf script -i perf.data -F trace:comm,tid,event,trace)
 }
 
 @test "tracepoints with stacks" {
