@@ -8,6 +8,7 @@ namespace {
 using Base = Term::Base;
 
 constexpr u64 kWord = sizeof(u64);
+constexpr u64 kPageSize = 4096;
 constexpr Usage kPointerLoad{.width = kWord};
 // How far a callee is taken to write from a stack address that is in no variable.
 constexpr u64 kTemporarySize = 64;
@@ -29,13 +30,15 @@ Term address_of(const Memory& memory, const State& state, const Program& program
   if (memory.origin == Memory::Origin::kUnknown) return {};
   if (memory.origin == Memory::Origin::kImage) return Term::image(memory.displacement);
   Term sum = memory.base != kNoRegister ? state[memory.base] : Term::number(0);
-  if (memory.index != kNoRegister || memory.has_vector_index) {
-    const Term index = memory.has_vector_index ? Term{} : state[memory.index];
-    sum = sum + (memory.scale == 1 ? index : index * Term::number(memory.scale));
-  }
+  Term index = Term::number(0);
+  if (memory.index != kNoRegister) index = state[memory.index];
+  if (memory.has_vector_index) index = {};
+  if (memory.scale != 1) index = index * Term::number(memory.scale);
   if (memory.origin == Memory::Origin::kThread) sum = sum + Term::image(0);
-  return sum + (sum.is_number() ? program.constant(memory.displacement)
-                                : Term::number(memory.displacement));
+
+  const bool has_pointer = !sum.is_number() || !index.is_number();
+  const i64 displacement = memory.displacement;
+  return sum + (has_pointer ? Term::number(displacement) : program.constant(displacement)) + index;
 }
 
 void Interpreter::learn(u32 index, ElfAddress address) {
@@ -112,9 +115,7 @@ void Interpreter::execute(const Instruction& instruction) {
     return write(instruction, 0, result_of(instruction));
   }
   if (instruction.writes_memory) {
-    const Term address = address_of(*instruction.memory, state_, program_);
-    const u64 width = instruction.repeats ? ~u32{0} : instruction.memory->width;
-    if (address.is(Base::kStack)) state_.store(address, width, {});
+    store(instruction, instruction.repeats ? ~u32{0} : instruction.memory->width, {});
   }
   for (Register reg = 0; reg < kRegisterCount; ++reg) {
     if (holds(instruction.written, reg)) state_.set(reg, {});
@@ -192,21 +193,49 @@ void Interpreter::write(const Instruction& instruction, size_t operand, Term ter
   if (to.reg == kRsp) {
     term = term.is(Base::kStack) && term.is_exact() ? Term::stack(term.offset, term.frame) : Term{};
   } else if (term.is(Base::kStack) && (source == kRsp || source == kRbp)) {
-    term.anchor = term.offset;
-    expose(term, instruction.address);
+    term = take_stack_address(term, instruction.address);
+  } else if (term.is(Base::kImage) && term.type == nullptr) {
+    if (const auto global = program_.global_under(term)) {
+      term.type = global->first.type;
+      term.start = static_cast<i64>(global->first.address);
+    }
   }
-
   if (to.is_register()) state_.set(to.reg, term);
-  if (!to.is_memory()) return;
-  const Term address = address_of(*instruction.memory, state_, program_);
-  if (address.is(Base::kStack)) state_.store(address, to.width, term);
+  if (to.is_memory()) store(instruction, to.width, term);
 }
 
-void Interpreter::expose(const Term& address, ElfAddress at) {
-  for (const StackVariable& variable : declarations_.stack_at(at, state_)) {
-    if (variable.covers(address)) return state_.expose(variable.start, variable.size);
+void Interpreter::store(const Instruction& instruction, u64 width, const Term& term) {
+  const Term address = address_of(*instruction.memory, state_, program_);
+  const ElfAddress at = instruction.address;
+  if (address.is(Base::kStack)) {
+    state_.store(address, width, informed(term, declared_on_stack(address, at), at));
+  } else if (!address.is(Base::kImage)) {
+    state_.forget_exposed_slots();
   }
-  state_.expose(address, kTemporarySize);
+}
+
+Term Interpreter::take_stack_address(Term address, ElfAddress at) {
+  address.anchor = address.offset;
+  address.type = nullptr;
+  size_t candidates = 0;
+  for (const StackVariable& variable : declarations_.stack_at(at, state_)) {
+    if (!variable.covers(address) || variable.is_indirect) continue;
+    state_.expose(variable.start, variable.size);
+    address.type = ++candidates == 1 ? variable.type : nullptr;
+    address.start = variable.start.offset - static_cast<i64>(variable.piece_offset);
+  }
+  if (candidates == 0) state_.expose(address, kTemporarySize);
+  return address;
+}
+
+Term Interpreter::declared_on_stack(const Term& address, ElfAddress at) {
+  Hit hit;
+  for (const StackVariable& variable : declarations_.stack_at(at, state_)) {
+    if (!variable.covers(address)) continue;
+    if (variable.is_indirect) return Term::pointer_to(*variable.type);
+    hit = reconcile(hit, program_.layouts().in_variable(variable.place_of(address), kPointerLoad));
+  }
+  return program_.value_of(hit.pointer);
 }
 
 Term Interpreter::load(const Term& address, ElfAddress at) {
@@ -215,14 +244,12 @@ Term Interpreter::load(const Term& address, ElfAddress at) {
     return program_.value_of(layouts.behind_pointer(address.place(), kPointerLoad).pointer);
   }
   if (address.is(Base::kStack)) {
-    Term term = address.is_exact() ? state_.slot(address) : Term{};
-    Hit hit;
-    for (const StackVariable& variable : declarations_.stack_at(at, state_)) {
-      if (!variable.covers(address)) continue;
-      if (variable.is_indirect) return Term::pointer_to(*variable.type);
-      hit = reconcile(hit, layouts.in_variable(variable.place_of(address), kPointerLoad));
-    }
-    return informed(term, program_.value_of(hit.pointer), at);
+    const Term stored = address.is_exact() ? state_.slot(address) : Term{};
+    return informed(stored, declared_on_stack(address, at), at);
+  }
+  // A load through a null pointer never happens, so it must not spoil what later rounds find.
+  if (address.is_number() && address.is_exact() && static_cast<u64>(address.offset) < kPageSize) {
+    return Term::number(0);
   }
   if (!address.is(Base::kImage)) return {};
 

@@ -26,7 +26,9 @@ class Interpreter {
   Term read(const Instruction& instruction, size_t operand);
   void write(const Instruction& instruction, size_t operand, Term term);
   Term load(const Term& address, ElfAddress at);
-  void expose(const Term& address, ElfAddress at);
+  void store(const Instruction& instruction, u64 width, const Term& term);
+  Term declared_on_stack(const Term& address, ElfAddress at);
+  Term take_stack_address(Term address, ElfAddress at);
   Term informed(const Term& tracked, const Term& declared, ElfAddress at);
 
   Program& program_;

@@ -29,6 +29,7 @@ class Resolver {
     if (hit.why == Why::kNoVariable && access_.address.is(Base::kStack)) {
       hit.why = Why::kStackOperation;
     }
+    if (hit.why == Why::kNoVariable && is_in_image()) hit.why = Why::kUnnamedData;
     // Which of the members under a wide access is the watched one cannot be told.
     if (hit && is_start_uncertain_ && hit.whole->type().has_members() &&
         usage_.width > hit.part->type().without_array().size) {
@@ -86,6 +87,11 @@ class Resolver {
     skipped_ = static_cast<i64>(sampled - *start_);
     if (skipped_ != 0) usage_ = {.width = evidence_.event.watched_bytes};
     return true;
+  }
+
+  bool is_in_image() const {
+    return start_ ? program_.links().is_loaded(ElfAddress{*start_ - bias_})
+                  : access_.address.is(Base::kImage) && access_.address.is_exact();
   }
 
   bool is_thread_local() const {

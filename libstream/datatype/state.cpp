@@ -65,6 +65,10 @@ void State::forget_across_call() {
   for (Register reg = 0; reg < kRegisterCount; ++reg) {
     if (!holds(kPreservedByCalls, reg)) set(reg, {});
   }
+  forget_exposed_slots();
+}
+
+void State::forget_exposed_slots() {
   std::erase_if(slots_, [&](const Slot& slot) {
     return std::any_of(exposed_.begin(), exposed_.end(),
                        [&](const Extent& extent) { return extent.overlaps(slot.extent); });

@@ -20,8 +20,9 @@ class State {
   // The eight bytes at an exact stack address.
   Term slot(const Term& address) const;
   void store(const Term& address, u64 width, const Term& term);
-  // The function has taken this stack address, so whatever it calls may write there.
+  // The function has taken this stack address, so a callee or any pointer may write there.
   void expose(const Term& address, u64 size);
+  void forget_exposed_slots();
   void forget_across_call();
 
   // Symbols last for one pass through one block.

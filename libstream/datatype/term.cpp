@@ -44,7 +44,15 @@ Term spanning(Term earlier, const Term& later) {
   return earlier;
 }
 
+// The address of a variable, as a pointer to its type.
+Term as_object(const Term& term) {
+  if (term.is(Base::kObject) || term.type == nullptr) return term;
+  return Term::pointer_to(*term.type) +
+         Term{.offset = term.offset - term.start, .stride = term.stride};
+}
+
 Term meet_objects(const Term& earlier, const Term& later) {
+  if (!earlier.is(Base::kObject) || !later.is(Base::kObject)) return {};
   if (!same_type(*earlier.type, *later.type)) {
     if (later.is_exact() && encloses(earlier, later)) return later;
     return earlier.is_exact() && encloses(later, earlier) ? earlier : Term{};
@@ -76,7 +84,7 @@ Term Term::pointer_to(const Type& type) {
 }
 
 Term operator+(const Term& a, const Term& b) {
-  if (!b.is_number()) return a.is_number() ? b + a : Term{};
+  if (!b.is_number()) return a.is_number() ? b + a : kDistance;
   if (a.is(Base::kDistance)) return a;
   Term sum = a;
   sum.offset += b.offset;
@@ -84,6 +92,10 @@ Term operator+(const Term& a, const Term& b) {
     sum.stride += b.stride;
     sum.symbol = b.symbol;
   } else if (!b.is_exact()) {
+    // In a[i - 1].b[j], the first index must not move the place that the second starts from.
+    if (a.is(Base::kObject) && is_whole_steps(a, a.stride)) {
+      sum.offset = floor_mod(a.offset, size_of(a)) + b.offset;
+    }
     sum.stride = std::gcd(a.stride, b.stride);
     sum.symbol = 0;
   }
@@ -116,14 +128,12 @@ Term operator*(const Term& a, const Term& b) {
 Term meet(const Term& earlier, const Term& later) {
   if (earlier == later) return earlier;
   if (earlier.is(Base::kDistance) || later.is(Base::kDistance)) return kDistance;
-  if (earlier.base != later.base) {
-    // A null pointer is never followed.
-    if (is_null(earlier)) return later;
-    return is_null(later) ? earlier : Term{};
-  }
-  if (earlier.is(Base::kObject)) return meet_objects(earlier, later);
-  if (earlier.frame != later.frame || earlier.anchor != later.anchor) return {};
-  return spanning(earlier, later);
+  const bool share_a_base = earlier.base == later.base && !earlier.is(Base::kObject) &&
+                            earlier.frame == later.frame && earlier.anchor == later.anchor;
+  if (share_a_base) return spanning(earlier, later);
+  // A null pointer is never followed.
+  if (is_null(earlier) || is_null(later)) return is_null(earlier) ? later : earlier;
+  return meet_objects(as_object(earlier), as_object(later));
 }
 
 Term refine(const Term& tracked, const Term& declared) {

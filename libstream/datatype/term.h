@@ -15,14 +15,15 @@ struct Term {
     kObject,    // the start of an object of `type`
     kStack,     // the CFA, or a stack pointer that has been aligned
     kImage,     // where the file is loaded; with a negative offset, the thread pointer
-    kDistance,  // from one object to another: added to a pointer, it leads out of the object
+    kDistance,  // made of two pointers: added to a third, it leads out of that one's object
   };
 
   Base base = Base::kZero;
-  u32 frame = 0;   // kStack: 0 for the CFA, else it tells one alignment from another
-  u32 symbol = 0;  // terms with the same symbol, unless it is 0, have the same k
-  const Type* type = nullptr;
-  i64 anchor = 0;  // kStack and kImage: the address that was taken, which names the variable
+  u32 frame = 0;               // kStack: 0 for the CFA, else it tells one alignment from another
+  u32 symbol = 0;              // terms with the same symbol, unless it is 0, have the same k
+  const Type* type = nullptr;  // for kStack and kImage, that of the variable at `start`, if any
+  i64 start = 0;
+  i64 anchor = 0;  // kStack and kImage: the address that was taken
   i64 offset = 0;  // in a loop, that of the first round
   i64 stride = 1;
 

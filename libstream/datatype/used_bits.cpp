@@ -21,9 +21,20 @@ u64 in_place(const Operand& operand, u64 bits) {
   return (bits & low_bytes(operand.width)) << (operand.is_high_byte ? 8 : 0);
 }
 
-bool is_load(const Instruction& instruction) {
-  return instruction.operation == Operation::kMove && instruction.operands[0].is_register() &&
-         instruction.operands[1].is_memory();
+// The bits that an instruction brings from memory into a register, if it is such a load. clang
+// puts a mask in the register first, and loads with `and`.
+std::optional<u64> loaded_bits(std::span<const Instruction> block, size_t index) {
+  const Instruction& load = block[index];
+  if (!load.operands[0].is_register() || !load.operands[1].is_memory()) return std::nullopt;
+  if (load.operation == Operation::kMove) return kAll;
+  if (load.operation != Operation::kAnd) return std::nullopt;
+  for (size_t back = 1; back <= std::min(index, kReach); ++back) {
+    const Instruction& earlier = block[index - back];
+    if (!holds(earlier.written, load.operands[0].reg)) continue;
+    if (earlier.operation != Operation::kMove || !earlier.operands[1].is_constant()) break;
+    return earlier.operands[1].constant;
+  }
+  return std::nullopt;
 }
 
 bool stores_to(const Instruction& instruction, const Memory& memory) {
@@ -59,6 +70,11 @@ void follow_kept_bits(const Instruction& instruction, std::array<u64, kRegisterC
     if (instruction.operation == Operation::kOr || instruction.operation == Operation::kAdd) {
       result = (kept[to.reg] | source) & ~mask;
     }
+    const auto& sum = instruction.memory;
+    if (instruction.operation == Operation::kLoadAddress && sum->base != kNoRegister &&
+        sum->displacement == 0) {
+      result = kept[sum->base];
+    }
   }
   for (Register reg = 0; reg < kRegisterCount; ++reg) {
     if (holds(instruction.written, reg)) kept[reg] = to.is_register() && reg == to.reg ? result : 0;
@@ -66,12 +82,13 @@ void follow_kept_bits(const Instruction& instruction, std::array<u64, kRegisterC
 }
 
 // For a load whose value is changed and stored back: the bits that change.
-std::optional<u64> bits_replaced(std::span<const Instruction> from_load) {
+std::optional<u64> bits_replaced(std::span<const Instruction> from_load, u64 loaded) {
   const Instruction& load = from_load.front();
   std::array<u64, kRegisterCount> kept{};
-  kept[load.operands[0].reg] = kAll;
+  kept[load.operands[0].reg] = loaded;
   for (const Instruction& instruction : from_load.subspan(1)) {
     if (stores_to(instruction, *load.memory)) return ~kept[instruction.operands[1].reg];
+    if (instruction.touches_memory() && instruction.memory->same_address(*load.memory)) break;
     follow_kept_bits(instruction, kept);
   }
   return std::nullopt;
@@ -86,9 +103,9 @@ bool mentions(const Instruction& instruction, Register reg) {
 }
 
 // For a load that is only read: the bits that are left when its register is first put to use.
-u64 bits_extracted(std::span<const Instruction> from_load) {
+u64 bits_extracted(std::span<const Instruction> from_load, u64 loaded) {
   const Register reg = from_load.front().operands[0].reg;
-  u64 bits = low_bytes(from_load.front().memory->width);
+  u64 bits = loaded & low_bytes(from_load.front().memory->width);
   int shift = 0;
   for (const Instruction& instruction : from_load.subspan(1)) {
     if (!mentions(instruction, reg)) continue;
@@ -111,23 +128,18 @@ u64 bits_extracted(std::span<const Instruction> from_load) {
     if (operation == Operation::kAnd) bits &= ~in_place(to, ~from.constant);
     if (operation != Operation::kAnd) break;
   }
-  return shifted_left(bits, -shift);
-}
-
-u64 bits_of_load(std::span<const Instruction> block, size_t index) {
-  const auto from_load = block.subspan(index, std::min(block.size() - index, kReach));
-  const auto replaced = bits_replaced(from_load);
-  return replaced ? *replaced : bits_extracted(from_load);
+  // A shift to the right stops at the start of the field, whose end may be masked much later.
+  return shifted_left(shift < 0 ? bits & -bits : bits, -shift);
 }
 
 u64 bits_of_store(std::span<const Instruction> block, size_t index) {
   const Memory& memory = *block[index].memory;
-  if (!stores_to(block[index], memory)) return bits_of_mask(block[index]);
   for (size_t back = 1; back <= std::min(index, kReach); ++back) {
     const Instruction& earlier = block[index - back];
     if (stores_to(earlier, memory)) break;
-    if (is_load(earlier) && earlier.memory->same_address(memory)) {
-      return bits_replaced(block.subspan(index - back, back + 1)).value_or(kAll);
+    const auto loaded = loaded_bits(block, index - back);
+    if (loaded && earlier.memory->same_address(memory)) {
+      return bits_replaced(block.subspan(index - back, back + 1), *loaded).value_or(kAll);
     }
   }
   return kAll;
@@ -136,8 +148,14 @@ u64 bits_of_store(std::span<const Instruction> block, size_t index) {
 }  // namespace
 
 u64 used_bits(std::span<const Instruction> block, size_t index) {
-  const u64 bits = is_load(block[index]) ? bits_of_load(block, index) : bits_of_store(block, index);
-  return (bits & low_bytes(block[index].memory->width)) != 0 ? bits : kAll;
+  const Instruction& instruction = block[index];
+  if (const auto loaded = loaded_bits(block, index)) {
+    const auto from_load = block.subspan(index, std::min(block.size() - index, kReach));
+    const auto replaced = bits_replaced(from_load, *loaded);
+    return replaced ? *replaced : bits_extracted(from_load, *loaded);
+  }
+  return stores_to(instruction, *instruction.memory) ? bits_of_store(block, index)
+                                                     : bits_of_mask(instruction);
 }
 
 }  // namespace perfpipe::datatype

@@ -25,6 +25,7 @@ constexpr std::array<Explanation, kWhyCount> kExplanations{{
     {"no-memory-operand", "the instruction does not touch memory", ""},
     {"stack-operation", "a push, pop, call or return, or a stack slot that is no variable", ""},
     {"address-mismatch", "the instruction does not touch the sampled address", ""},
+    {"unnamed-data", "static data that is no variable, such as a constant or a jump table", ""},
     {"no-variable", "no variable or typed pointer leads to the address",
      "build with -g rather than -g1, and record with pcap-rec -d"},
     {"bad-offset", "the offset is outside the type or in its padding, as after a cast", ""},

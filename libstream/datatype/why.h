@@ -21,6 +21,7 @@ enum class Why : u8 {
   kNoMemoryOperand,
   kStackOperation,
   kAddressMismatch,
+  kUnnamedData,
   kNoVariable,
   kBadOffset,
   kUnknownIndex,
