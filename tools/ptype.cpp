@@ -23,7 +23,7 @@ int ptype(int argc, char** argv, Log& log) {
   cli::Filter filter(options, log);
   options.parse(argc, argv);
   if (wants_json && !only_type.empty()) {
-    throw UsageError("--json passes on every sample; pick a type with jq, by .data.type");
+    throw UsageError("--json passes on every sample; pick a type from its output with jq");
   }
 
   objects::Finder finder(search_paths, log);

@@ -49,6 +49,16 @@ answers_in() {
     sort | uniq -c | sort -rn | sed 's/^ *//'
 }
 
+# on_each_instruction PROGRAM FUNCTION: a sample on each, as precise hardware would give.
+on_each_instruction() {
+  local id
+  id=$(readelf -n "$1" | awk '/Build ID/ { print $3 }')
+  objdump -d --disassemble="$2" "$1" | awk -F '[ :]+' '/^ +[0-9a-f]+:\t.*\t/ { print "0x" $2 }' |
+    jq -Rc --arg dso "$PWD/$1" --arg sym "$2" --arg id "$id" '{
+      type: "sample", event: "mem-loads", comm: "x", ip: ., exact_ip: true,
+      stack: [{ip: ., sym: $sym, dso: $dso, build_id: $id, dso_off: .}]}'
+}
+
 timer() {
   pcap-rec -e cpu-clock:u -F 2000 -d --call-graph none --no-cache -- "$@" 2>/dev/null | psym
 }
@@ -83,7 +93,7 @@ timer() {
 @test "a library's global that the loader copies into the program" {
   gcc -O2 -fPIC -shared "$TYPES/other_unit.c" -o libother.so
   gcc -O2 -g "$TYPES"/{c_cases,main}.c "$PWD/libother.so" -o cases
-  faults ./cases | ptype --json | answers_in external_global >answers
+  on_each_instruction cases external_global | ptype --json | answers_in external_global >answers
   grep -F '{"type":"struct shared","offset":8,"field":"used","exact":true}' answers
 }
 
@@ -140,25 +150,17 @@ timer() {
   done
 }
 
-# Writes thread.json: a sample on each instruction of count_in_thread, as precise hardware gives.
-sample_each_instruction() {
-  gcc -O2 -g "$TYPES/late.c" -o late
-  id=$(readelf -n late | awk '/Build ID/ { print $3 }')
-  objdump -d --disassemble=count_in_thread late | awk -F '[ :]+' '/^ +[0-9a-f]+:\t.*\t/ { print $2 }' |
-    jq -Rc --arg dso "$PWD/late" --arg id "$id" '("0x" + .) as $at | {
-      type: "sample", event: "mem-loads", comm: "late", ip: $at, exact_ip: true,
-      stack: [{ip: $at, sym: "count_in_thread", dso: $dso, build_id: $id, dso_off: $at}]}' >thread.json
-}
-
 @test "a precise hardware sample is exact; a program's thread-local variable is found" {
-  sample_each_instruction
+  gcc -O2 -g "$TYPES/late.c" -o late
+  on_each_instruction late count_in_thread >thread.json
   run -0 answers_in count_in_thread < <(ptype --json thread.json)
   [[ $output == *'1 {"type":"struct totals","offset":8,"field":"bytes","exact":true}'* ]]
   [[ $output == *'1 {"why":"stack-operation"}'* ]]
 }
 
 @test "a counter that skids is not used" {
-  sample_each_instruction
+  gcc -O2 -g "$TYPES/late.c" -o late
+  on_each_instruction late count_in_thread >thread.json
   run -1 ptype < <(jq -c 'del(.exact_ip) | .event = "cache-misses"' thread.json)
   [[ $output == *"does not point at a memory access; record"*"pcap-rec -d"* ]]
 }
@@ -233,7 +235,7 @@ END
   record_layout
   echo '{"type":"remark","text":"kept"}' >>layout.json
   ptype --json layout.json >typed.json
-  diff <(jq -cS . layout.json) <(jq -cS 'del(.data)' typed.json)
+  diff <(jq -cS . layout.json) <(jq -cS 'if .type == "sample" then del(.data) else . end' typed.json)
   ptype --json typed.json | cmp - typed.json
   pfold --data typed.json | grep -E 'set_total;.*struct order.*total\.cents 6$'
 }

@@ -1,0 +1,146 @@
+ptype(1)
+
+# NAME
+
+ptype - attribute samples to the data types and members that they touched
+
+# SYNOPSIS
+
+*pcap-rec -d* ... | *psym* | *ptype* [*--type* _NAME_] [*--stat*] [*--json*] [_FILE_...]
+
+# DESCRIPTION
+
+*ptype* reads the output of *psym*(1) and writes the layout of each type that
+the samples touched, hottest first, with the samples on each member, padding
+holes and 64-byte cache lines. It needs x86-64 code built with *-g*, and no
+sampling hardware. Recordings by *perf record -d* and *perf mem record* serve
+too.
+
+It decodes the instruction that made the access, and finds the variable behind
+its memory operand in the DWARF. Where there is none, it follows types through
+the function, keeping only what holds on every path. The sampled address and
+registers decide indexes and check the result. If the member is in doubt, the
+sample gets a reason and no type.
+
+The event decides which instruction that is:
+
+*page-faults*, and precise hardware events
+	The sampled one: the result is _exact_. Faults show first touches, not
+	waiting.
+
+*cpu-clock*, *task-clock*, *cycles*
+	The one before, since the interrupt waits for a slow access to end: the
+	result is _inferred_. It shows which members the program waits on. At a
+	branch target with several ways in, there is no answer.
+
+*mem:*_ADDRESS_ (watchpoints)
+	The one before, also _inferred_.
+
+Each event has its own tables. Other events are not used.
+
+# OPTIONS
+
+*--type* _NAME_
+	Show only this type. The keyword and namespaces may be left out, and a
+	typedef's name will do.
+
+*--stat*
+	Add the share of samples that were typed, and a count for each reason that
+	the rest were not. With *--json* this goes to standard error.
+
+*--json*
+	Pass the stream on, adding to each sample either
+	*"data":{"type":"struct account","offset":16,"field":"stats.misses","exact":true}*
+	or *"data":{"why":*_REASON_*}*.
+
+*--symfs* _DIR_, *--debug-dir* _DIR_
+	Where to look for binaries and debug files, as in *psym*(1).
+
+*--debug type-profile*
+	Trace each function once, with every tracked step, and each sampled address
+	once: the instruction, its register and offset, the unit, the frame base,
+	the scopes, and the variable or the reason.
+
+*perfpipe*(7) has the options that all filters share. If there is no table to
+show, a message says what to do, and without *--stat* the exit status is 1.
+
+# FIELDS
+
+_type_ is the outermost type known to hold the bytes; for an array variable it
+is the element's, and _offset_ lies within one element. _field_ is the member as
+source code would reach it, less any indexes, and is empty for a plain number or
+pointer. Where an index into a member array is not known, _offset_ is that of
+the first element.
+
+An access that spans several members counts for the first. If the members of a
+union cannot be told apart, _field_ names the union; for an anonymous union or
+for bit-fields it lists the candidates, as in *left|right*.
+
+# REASONS
+
+[[ not-a-data-event
+:[ the event does not point at an access
+|  other-architecture
+:  the code is not x86-64
+|  kernel
+:  the sample is in the kernel
+|  no-object
+:  the code is in no file, as JIT code is
+|  no-file
+:  the file that ran is missing or has changed
+|  no-debug-info
+:  no DWARF describes the code
+|  undecodable
+:  the instructions cannot be decoded
+|  instruction-fetch
+:  the page fault was on code
+|  ambiguous-predecessor
+:  more than one instruction can have run last
+|  no-memory-operand
+:  the instruction does not touch memory
+|  stack-operation
+:  push, pop, call, return, or a spill
+|  address-mismatch
+:  the instruction does not touch the sampled address
+|  unnamed-data
+:  a constant, a jump table or the like
+|  no-variable
+:  nothing typed leads there, as with *void\**
+|  bad-offset
+:  outside the type, or in its padding
+|  unknown-index
+:  an index that is not known decides the member
+|  ambiguous
+:  several types or members fit
+
+# LIMITS
+
+A constant offset past the end of a struct is *bad-offset*, since *p[1].x*
+compiles to the same code as a downcast or a cast of trailing bytes. Members of
+virtual bases, thread-local variables of shared libraries, kernel code and
+_.dwp_ packages are not covered. *psym --merge* drops addresses and registers,
+so fewer samples are typed after it.
+
+# EXAMPLES
+
+The members that a program waits on:
+
+```
+pcap-rec -d -e cpu-clock:u -- ./app | psym | ptype --stat
+```
+
+The members that first touch each page:
+
+```
+pcap-rec -d -e page-faults:u -c 1 -- ./app | psym | ptype --stat
+```
+
+A flame graph with types and members on top of the code:
+
+```
+pcap-rec -d -- ./app | psym | ptype --json | pfold --data | pflame > data.svg
+```
+
+# SEE ALSO
+
+*pcap-rec*(1), *psym*(1), *pfold*(1), *perfpipe*(5), *perfpipe*(7)
