@@ -15,7 +15,8 @@ using Take = std::function<bool(Bytes)>;
 constexpr size_t kPartSize = size_t{256} << 10;
 constexpr size_t kMaxImageSize = size_t{256} << 20;
 
-// ISA-L inflates about three times as fast as zlib, and distributions compress all their DWARF.
+// ISA-L inflates faster than zlib and, unlike libdeflate, in parts; distributions compress all
+// their DWARF.
 bool inflate(u32 wrapper, Bytes input, char* part, const Take& take) {
   if (input.size() > std::numeric_limits<u32>::max()) return false;
   const auto state = std::make_unique<inflate_state>();

@@ -27,9 +27,14 @@ Clock::duration time_limit(const char* name, u32 default_seconds) {
   return seconds == 0 ? Clock::duration::max() : std::chrono::seconds(seconds);
 }
 
+template <class Type>
+Type* function(const char* name) {
+  return reinterpret_cast<Type*>(dlsym(RTLD_DEFAULT, name));
+}
+
 }  // namespace
 
-// Linking to libdebuginfod would load curl and its thirty libraries at the start of every run.
+// Linking to libdebuginfod would load curl and its many libraries at the start of every run.
 class Debuginfod::Client {
  public:
   struct Answer {
@@ -38,8 +43,8 @@ class Debuginfod::Client {
     bool timed_out = false;
   };
 
-  explicit Client(const Log& log) : log_(log), library_(dlopen(DEBUGINFOD_SONAME, RTLD_NOW)) {
-    if (library_ == nullptr) throw Error("{}", dlerror());
+  explicit Client(const Log& log) : log_(log) {
+    if (dlopen(DEBUGINFOD_SONAME, RTLD_NOW | RTLD_GLOBAL) == nullptr) throw Error("{}", dlerror());
     client_ = function<decltype(debuginfod_begin)>("debuginfod_begin")();
     if (client_ == nullptr) throw Error("its client does not start");
     function<decltype(debuginfod_set_user_data)>("debuginfod_set_user_data")(client_, this);
@@ -67,16 +72,9 @@ class Debuginfod::Client {
   }
 
  private:
-  template <class Type>
-  Type* function(const char* name) const {
-    return reinterpret_cast<Type*>(dlsym(library_, name));
-  }
-
   static int progress(debuginfod_client* client, long done, long total) {
-    void* library = dlopen(DEBUGINFOD_SONAME, RTLD_NOW | RTLD_NOLOAD);
-    const auto user_data = reinterpret_cast<decltype(&debuginfod_get_user_data)>(
-        dlsym(library, "debuginfod_get_user_data"));
-    return static_cast<Client*>(user_data(client))->keep_waiting(done, total) ? 0 : 1;
+    void* self = function<decltype(debuginfod_get_user_data)>("debuginfod_get_user_data")(client);
+    return static_cast<Client*>(self)->keep_waiting(done, total) ? 0 : 1;
   }
 
   bool keep_waiting(long done, long total) {
@@ -93,7 +91,6 @@ class Debuginfod::Client {
   }
 
   const Log& log_;
-  void* library_;
   debuginfod_client* client_ = nullptr;
   const Clock::duration longest_silence_ = time_limit(DEBUGINFOD_TIMEOUT_ENV_VAR, 10);
   const Clock::duration longest_download_ = time_limit(DEBUGINFOD_MAXTIME_ENV_VAR, 120);

@@ -197,6 +197,17 @@ serve() {
   names <app.ndjson | expect "$WITH_INLINES"
 }
 
+@test "a download shows its progress on a terminal" {
+  needs script
+  build_marked
+  split_debug_file
+  mkdir served
+  mv app.debug served
+  serve debuginfo "$(build_id_of app)"
+  script -qec 'psym app.ndjson -o named' /dev/null >screen
+  grep -a 'debuginfod: app: ' screen
+}
+
 @test "a silent debuginfod server is given up on, once" {
   build_marked g++ -O1
   strip app -o other

@@ -189,3 +189,23 @@ END
   recording_of app "${offsets[@]}" | names --lines | sort -u |
     expect "main.work work.go:8"$'\n'"main.work work.go:8;main.step work.go:5"
 }
+
+@test "a kernel module's code is laid out as the kernel does it, from a compressed file too" {
+  gcc -r -nostdlib -Wl,--build-id -x assembler - -o snd.ko <<'END'
+.macro function name, size
+  .type \name, @function; .size \name, \size; \name: .skip \size
+.endm
+.text;                                       function play, 20
+.section .init.text, "ax";                   function probe, 100
+.section .text.unlikely, "ax"; .balign 16;   function fail, 8
+END
+  id=$(build_id_of snd.ko)
+  gzip -k snd.ko && xz -k snd.ko && zstd -q snd.ko
+  for file in snd.ko{,.gz,.xz,.zst}; do
+    names <<END | xargs | expect "play fail"
+{"type":"mmap2","pid":-1,"mode":"kernel","start":"0xffffffffa0000000","len":4096,"build_id":"$id","path":"$PWD/$file"}
+{"type":"sample","event":"e","pid":1,"tid":1,"period":1,"mode":"kernel","ip":"0xffffffffa0000013"}
+{"type":"sample","event":"e","pid":1,"tid":1,"period":1,"mode":"kernel","ip":"0xffffffffa0000020"}
+END
+  done
+}

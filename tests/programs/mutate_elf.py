@@ -5,11 +5,13 @@ usage: mutate_elf.py FOLDER COUNT FILE...      (COUNT copies of each; SEED in th
 import json
 import os
 import random
+import re
 import struct
 import sys
 from pathlib import Path
 
 START = 1 << 32
+BUILD_ID = rb"(?s)(?<=\x03\0\0\0GNU\0).{8}"
 SHF_EXECINSTR = 4
 SHT_NOBITS = 8
 
@@ -30,7 +32,8 @@ def layout(image: bytes) -> tuple[list[range], list[range]]:
 def mutant(image: bytes, parts: list[range], dice: random.Random) -> bytes:
     if dice.random() < 0.05:
         return image[:dice.randrange(len(image))]
-    damaged = bytearray(image)
+    # Files with one build id and the same symbols would be read only once.
+    damaged = bytearray(re.sub(BUILD_ID, lambda _: dice.randbytes(8), image, count=1))
     for part in dice.choices(parts, k=3):
         for _ in range(dice.choice([1, 2, 8, 32])):
             place = dice.choice(part)
