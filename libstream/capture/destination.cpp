@@ -61,6 +61,8 @@ void Destination::open_path() {
     draft_path_ = name_.substr(0, name_.size() - base_name(name_).size()) + ".pcap-rec-XXXXXX";
     fd_ = Fd(mkostemp(draft_path_.data(), O_CLOEXEC));
   }
+  // Messages must not end up in it when standard error is closed.
+  if (fd_) fd_ = Fd(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 3));
   if (!fd_) throw_errno("cannot write {}", name_);
 }
 

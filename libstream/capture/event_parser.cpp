@@ -29,8 +29,9 @@ std::optional<u64> parse_value(std::string_view text) {
                                                           : parse_number<u64>(text);
 }
 
-std::optional<u64> parse_raw(std::string_view text) {
-  return text.starts_with('r') ? parse_hex(text.substr(1)) : std::nullopt;
+std::optional<GenericEvent> find_generic_or_raw(std::string_view name) {
+  const auto raw = name.starts_with('r') ? parse_hex(name.substr(1)) : std::nullopt;
+  return raw ? GenericEvent{std::string(name), PERF_TYPE_RAW, *raw} : find_generic_event(name);
 }
 
 // Splits at the commas that are neither in braces nor between a PMU's slashes.
@@ -206,20 +207,18 @@ class Parser {
   Events look_up(const Spelling& spelling) const {
     if (spelling.name.starts_with(kBreakpointPrefix)) return {parse_breakpoint(spelling)};
     if (contains(spelling.name, ':')) return tracepoints(spelling);
-    auto generic = find_generic_event(spelling.name);
-    if (const auto raw = parse_raw(spelling.name); raw && !generic) {
-      generic = GenericEvent{"", PERF_TYPE_RAW, *raw};
-    }
+    const auto generic = find_generic_or_raw(spelling.name);
     if (generic && (generic->type == PERF_TYPE_SOFTWARE || core_types_.empty())) {
       return {make_event(spelling.whole, generic->type, generic->config)};
     }
-    std::vector<const Pmu*> pmus = generic ? core_types_ : pmus_that_have(spelling.name);
+    const std::vector<const Pmu*> pmus = generic ? core_types_ : pmus_that_have(spelling.name);
     Events events;
     for (const Pmu* pmu : pmus) {
       const std::string name = pmus.size() == 1 ? std::string(spelling.whole)
                                                 : fmt::format("{}/{}/{}", pmu->name(),
                                                               spelling.name, spelling.modifiers);
-      events.push_back(on_pmu(*pmu, name, spelling.name));
+      events.push_back(on_pmu(*pmu, name, generic ? "" : spelling.name));
+      if (generic) apply_generic(events.back(), *pmu, *generic);
     }
     return events;
   }
@@ -278,21 +277,25 @@ class Parser {
   // A term such as the "cycles" of "cpu_core/cycles/".
   bool apply_event_name(Event& event, const Pmu& pmu, std::string_view name) const {
     const bool is_core = pmu.is_core_type() || pmu.type() == PERF_TYPE_RAW;
-    const auto generic = find_generic_event(name);
-    if (is_core && generic && generic->type != PERF_TYPE_SOFTWARE) {
-      const u64 which_pmu = core_types_.empty() ? 0 : u64{pmu.type()} << PERF_PMU_TYPE_SHIFT;
-      event.attr.type = generic->type;
-      event.attr.config = generic->config | which_pmu;
-    } else if (const auto terms = pmu.terms_of(name)) {
+    if (const auto terms = pmu.terms_of(name)) {
       for (const std::string_view term : split(*terms, ',')) {
         if (!term.ends_with("=?")) apply_terms(event, &pmu, term);  // those are the user's to give
       }
-    } else if (const auto raw = parse_raw(name)) {
-      event.attr.config = *raw;
-    } else {
-      return false;
+      return true;
     }
+    const auto generic = find_generic_or_raw(name);
+    if (!generic ||
+        (generic->type != PERF_TYPE_RAW && (!is_core || generic->type == PERF_TYPE_SOFTWARE)))
+      return false;
+    apply_generic(event, pmu, *generic);
     return true;
+  }
+
+  void apply_generic(Event& event, const Pmu& pmu, const GenericEvent& generic) const {
+    event.attr.config = generic.config;
+    if (generic.type == PERF_TYPE_RAW) return;
+    event.attr.type = generic.type;
+    if (!core_types_.empty()) event.attr.config |= u64{pmu.type()} << PERF_PMU_TYPE_SHIFT;
   }
 
   const EventSources& sources_;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/procfs.h"
 #include "capture/system.h"

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/mapped_object.h"
-#include "capture/system.h"
 
 namespace perfpipe::capture {
 namespace {

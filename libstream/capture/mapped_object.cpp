@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 
-#include "capture/system.h"
+#include "base/clock.h"
 #include "elf/file.h"
 
 namespace perfpipe::capture {

@@ -19,6 +19,10 @@ constexpr u64 kComfort = 4;
 
 int any_cpu_of(const Event& event) { return event.cpus.empty() ? -1 : event.cpus.front(); }
 
+u64 least_ring_size(const Sampling& sampling, u64 frequency) {
+  return ring_bytes_per_sample(sampling) * frequency / kRefillsPerSecond;
+}
+
 void find_best_precision(Event& event) {
   event.attr.precise_ip = kMostPrecise;
   while (event.attr.precise_ip > 0 && !can_sample(event.attr, any_cpu_of(event))) {
@@ -41,8 +45,10 @@ u64 default_frequency(const std::vector<Event>& events, const Settings& settings
     return support.max_frequency;
   }
   if (fitting < Sampling::kDefaultFrequency) {
-    log.say("lowering the rate to {} Hz to fit rings of {}: {}; raise the former for {} Hz",
-            fitting, human_size(ring_size), describe_lock_limit(), Sampling::kDefaultFrequency);
+    const u64 needed =
+        std::bit_ceil(least_ring_size(settings.sampling, Sampling::kDefaultFrequency));
+    log.say("lowering the rate to {} Hz to fit rings of {}: {}", fitting, human_size(ring_size),
+            describe_lock_limit(needed));
   }
   return fitting;
 }
@@ -77,19 +83,23 @@ u64 wanted_ring_size(const Settings& settings, size_t cpu_count) {
   constexpr u64 kLargest = 32 << 20;
   constexpr u64 kForAllCpus = 256 << 20;
   const u64 frequency = std::max(sampling.frequency, Sampling::kDefaultFrequency);
-  const u64 ample = kComfort * ring_bytes_per_sample(sampling) * frequency / kRefillsPerSecond;
+  const u64 ample = kComfort * least_ring_size(sampling, frequency);
   return std::clamp(std::min(std::bit_ceil(ample), std::bit_floor(kForAllCpus / cpu_count)),
                     kSmallest, kLargest);
 }
 
 u64 frequency_for_ring(u64 ring_size, const Sampling& sampling) {
-  const u64 capacity = ring_size / ring_bytes_per_sample(sampling);
+  const u64 capacity = std::max<u64>(ring_size / ring_bytes_per_sample(sampling), 1);
   // An odd rate does not keep step with timers.
   return std::min((capacity * kRefillsPerSecond - 1) | 1, Sampling::kDefaultFrequency);
 }
 
 void complete_events(std::vector<Event>& events, const Settings& settings,
                      const KernelSupport& support, u64 ring_size, const Log& log) {
+  if (ring_size < settings.ring_size) {
+    log.say("shrinking the rings to {}: {}", human_size(ring_size),
+            describe_lock_limit(settings.ring_size));
+  }
   const u64 frequency = default_frequency(events, settings, support, ring_size, log);
   u64 id = 0;
   for (Event& event : events) {

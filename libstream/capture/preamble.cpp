@@ -6,6 +6,7 @@
 
 #include <fstream>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/attributes.h"
 #include "capture/kernel_maps.h"

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "capture/attributes.h"
 #include "capture/kernel.h"
@@ -19,6 +20,10 @@ constexpr u64 kSmallestTrackingRing = 16 << 10;  // holds a few records with the
 constexpr u64 kLatestWakeUp = 512 << 10;
 // A record from further in the future than this means that the clock was set back.
 constexpr u64 kLongestWait = 1'000'000'000;
+
+u64 least_tracking_size(u64 sample_ring_size) {
+  return std::clamp(sample_ring_size / 64, kSmallestTrackingRing, kLargestTrackingRing);
+}
 
 constexpr auto kLater = [](const auto& one, const auto& other) {
   return std::tie(one.time, one.ring) > std::tie(other.time, other.ring);
@@ -34,13 +39,13 @@ RingSet::RingSet(const CpuList& cpus, u64 size, const Sampling& sampling)
   const u64 smallest = std::min(size, std::max(ring_bytes_per_sample(sampling), u64{32} << 10));
   u64 tracking_size = kLargestTrackingRing;
   while (!try_to_map(size, tracking_size)) {
-    if (tracking_size > std::max(size / 64, kSmallestTrackingRing)) {
+    if (tracking_size > least_tracking_size(size)) {
       tracking_size /= 2;
     } else if (size / 2 >= smallest) {
       size /= 2;
       tracking_size = std::clamp(size / 2, kSmallestTrackingRing, kLargestTrackingRing);
     } else {
-      throw Error("too little memory may be locked for the rings: {}", describe_lock_limit());
+      throw Error("too little memory may be locked for the rings: {}", describe_lock_limit(size));
     }
   }
   sample_ring_size_ = size;
@@ -111,11 +116,16 @@ void RingSet::queue_front(size_t ring, u64 cutoff) {
   std::push_heap(fronts_.begin(), fronts_.end(), kLater);
 }
 
-std::string describe_lock_limit() {
+std::string describe_lock_limit(u64 size) {
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
-  return fmt::format("the lock limit (`ulimit -l`) is {} KiB and perf_event_mlock_kb is {}",
-                     limit.rlim_cur / 1024, kernel_setting("perf_event_mlock_kb").value_or(0));
+  const u64 for_each_cpu =
+      size + 2 * least_tracking_size(size) + RingSet::kKinds.size() * getpagesize();
+  return fmt::format(
+      "the lock limit (RLIMIT_MEMLOCK) is {} KiB and perf_event_mlock_kb is {}; `ulimit -l {}` "
+      "would be enough",
+      limit.rlim_cur / 1024, kernel_setting("perf_event_mlock_kb").value_or(0),
+      online_cpus().size() * for_each_cpu / 1024);
 }
 
 }  // namespace perfpipe::capture

@@ -61,7 +61,8 @@ class RingSet {
   std::vector<Front> fronts_;      // a heap, with the oldest on top
 };
 
-// The settings that limit the rings' size, and their values.
-std::string describe_lock_limit();
+// The settings that limit the rings' size, their values, and what would allow sample rings of
+// `size`.
+std::string describe_lock_limit(u64 size);
 
 }  // namespace perfpipe::capture

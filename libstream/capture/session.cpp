@@ -1,5 +1,6 @@
 #include "capture/session.h"
 
+#include "base/clock.h"
 #include "capture/attributes.h"
 #include "capture/plan.h"
 #include "capture/preamble.h"

@@ -78,12 +78,4 @@ std::optional<std::string> mount_point(std::string_view type, std::string_view o
   return std::nullopt;
 }
 
-u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} + time.tv_nsec; }
-
-u64 now(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return nanoseconds(time);
-}
-
 }  // namespace perfpipe::capture

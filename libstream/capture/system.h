@@ -1,7 +1,6 @@
 // What /proc and /sys say about the machine.
 #pragma once
 
-#include <ctime>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,8 +30,5 @@ std::optional<i64> kernel_setting(std::string_view name);
 
 // Where a file system of this type is mounted, with this mount option if one is given.
 std::optional<std::string> mount_point(std::string_view type, std::string_view option = {});
-
-u64 nanoseconds(const timespec& time);
-u64 now(clockid_t clock);
 
 }  // namespace perfpipe::capture

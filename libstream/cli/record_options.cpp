@@ -127,8 +127,9 @@ void add_sampling_options(Options& options, Sampling& sampling) {
       "Take this many samples a second (997)");
   options.number("-c,--count", "N", sampling.period, "Take a sample every N events", 1, INT64_MAX);
   options.option(
-      "--call-graph", "MODE", [&](const std::string& text) { set_call_graph(sampling, text); },
-      "dwarf[,BYTES] copies the stack (32768); fp follows frame pointers; none");
+      "--call-graph", "dwarf[,BYTES]|fp|none",
+      [&](const std::string& text) { set_call_graph(sampling, text); },
+      "Copy the stack (32768 bytes), follow frame pointers, or neither");
   options.flag("-d,--data", sampling.data_addresses,
                "Record data addresses, data sources and registers");
   options.flag("--sample-cpu", sampling.cpu, "Record which CPU each sample was taken on");

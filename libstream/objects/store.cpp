@@ -5,7 +5,8 @@
 //   RECORDING-INODE.versions    lines of "TIME NAME": which of those a recording mapped, and when
 //   RECORDING-PID.map, .dump    what a JIT compiler wrote
 //
-// An entry appears by a rename, so it is whole or absent. Its mtime says when it was last mapped.
+// An entry appears by a rename, so it is whole or absent. Its atime says when it was last used,
+// and a copy has the mtime of its source.
 #include "objects/store.h"
 
 #include <fcntl.h>
@@ -15,13 +16,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <tuple>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "elf/file.h"
 
 namespace perfpipe::objects {
 namespace {
@@ -30,7 +34,6 @@ constexpr u64 kBlockSize = 4096;
 // More than jq's rounding can take off a time.
 constexpr u64 kTimeSlack = 1024;
 
-u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} + time.tv_nsec; }
 u64 size_on_disk(u64 size) { return (size / kBlockSize + 1) * kBlockSize; }
 
 // Recordings pad short ids and cut long ones, so names do too.
@@ -84,6 +87,31 @@ bool same_contents(const struct stat& before, const struct stat& after) {
           before.st_nlink != after.st_nlink);
 }
 
+// How much there is to name addresses by.
+int wealth_of_names(Fd file) {
+  const auto elf = file ? elf::File::open(std::move(file), "") : nullptr;
+  return elf ? int{elf->has_symtab()} + int{elf->has_debug_info()} : -1;
+}
+
+// A build id does not cover symbols, so a stripped file shares it, and so can a build in which only
+// names have changed. The newest file wins, unless it says less.
+bool is_good_copy(const std::string& path, const VerifiedFile& source) {
+  Fd copy = open_regular_file(path);
+  if (!copy) return false;
+  const struct stat status = copy.status();
+  if (status.st_size == source.status.st_size &&
+      nanoseconds(status.st_mtim) == nanoseconds(source.status.st_mtim)) {
+    return true;
+  }
+  return wealth_of_names(std::move(copy)) >
+         wealth_of_names(Fd(fcntl(source.fd.get(), F_DUPFD_CLOEXEC, 0)));
+}
+
+bool mark_as_used(const std::string& path, timespec mtime = {0, UTIME_OMIT}) {
+  const std::array<timespec, 2> times = {timespec{0, UTIME_NOW}, mtime};
+  return utimensat(AT_FDCWD, path.c_str(), times.data(), 0) == 0;
+}
+
 }  // namespace
 
 // An entry that is being written. It is removed unless published.
@@ -115,7 +143,8 @@ class Store::Draft {
     }
   }
 
-  void publish(const std::string& name) {
+  void publish(const std::string& name, timespec mtime = {0, UTIME_OMIT}) {
+    mark_as_used(path_, mtime);
     if (rename(path_.c_str(), store_.path_of(name).c_str()) != 0) fail();
     fd_ = Fd();
   }
@@ -156,14 +185,15 @@ void Store::keep(const ObjectId& id, const VerifiedFile& file) {
   if (id.build_id.empty()) make_room(0);  // for the list of versions
   const std::string name =
       id.build_id.empty() ? name_of(id.inode.value_or(Inode()), file.status) : name_of(id.build_id);
-  if (refresh(name, file.status.st_size)) return;
+  if (const auto path = existing(name); path && is_good_copy(*path, file) && mark_as_used(*path))
+    return;
   Draft draft(*this, file.status.st_size);
   draft.copy(file.fd, file.status.st_size);
-  if (same_contents(file.status, file.fd.status())) draft.publish(name);
+  if (same_contents(file.status, file.fd.status())) draft.publish(name, file.status.st_mtim);
 }
 
 void Store::keep_image(const BuildId& id, Bytes image) {
-  if (refresh(name_of(id), image.size())) return;
+  if (const auto path = existing(name_of(id)); path && mark_as_used(*path)) return;
   Draft draft(*this, image.size());
   draft.write(image);
   draft.publish(name_of(id));
@@ -221,15 +251,6 @@ void Store::create_folder() const {
   }
 }
 
-// Marks an entry as just used. A smaller one does not count: it is a stripped copy.
-bool Store::refresh(const std::string& name, u64 size) const {
-  const std::string path = path_of(name);
-  struct stat status {};
-  return !folder_.empty() && stat(path.c_str(), &status) == 0 &&
-         static_cast<u64>(status.st_size) >= size &&
-         utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
-}
-
 void Store::make_room(u64 size) {
   const u64 needed = size_on_disk(size);
   if (needed > capacity_) {
@@ -242,7 +263,7 @@ void Store::make_room(u64 size) {
     for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
       struct stat status {};
       if (lstat(entry.path().c_str(), &status) != 0) continue;
-      entries.emplace_back(nanoseconds(status.st_mtim), size_on_disk(status.st_size), entry.path());
+      entries.emplace_back(nanoseconds(status.st_atim), size_on_disk(status.st_size), entry.path());
       used += size_on_disk(status.st_size);
     }
     std::ranges::sort(entries);

@@ -19,7 +19,7 @@ struct VerifiedFile {
 
 // The private, size-capped folder where pcap-rec keeps what ran, so that it can be named after a
 // rebuild, a deletion or the end of a container. When it is full, the entries that have gone
-// longest without being mapped make room. Several processes may use it at once.
+// longest without use make room. Several processes may use it at once.
 class Store {
  public:
   static constexpr u64 kDefaultCapacity = u64{2} << 30;
@@ -56,7 +56,6 @@ class Store {
   std::string path_of(std::string_view name) const;
   std::optional<std::string> existing(std::string_view name) const;
   void create_folder() const;
-  bool refresh(const std::string& name, u64 size) const;
   void make_room(u64 size);
 
   std::string folder_;
