@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# Recording what already runs.
+
+load common
+load recording
+
+# Records in the background, and returns once the first round has been written.
+start_recording() {
+  start pcap-rec -o out.data "$@"
+  RECORDER=$!
+  eventually has_processes
+}
+
+has_processes() {
+  pevt-decode out.data | jq -se 'any(.type == "comm")' >/dev/null
+}
+
+start_threads() {
+  start ./subject threads >tid
+  SUBJECT=$!
+  eventually test -s tid
+}
+
+@test "a command's threads and children are followed" {
+  pcap-rec -- sh -c './subject thread 50 & ./subject-fp spin 50; wait' >out.data
+  fold_samples out.data
+  share_at_least 25 '^subject;.*;in_thread;spin' folded
+  share_at_least 25 '^subject-fp;.*;main;spin' folded
+}
+
+@test "-p takes existing and later threads, and ends with the process" {
+  start_threads
+  start_recording -p "$SUBJECT"
+  touch go
+  wait "$RECORDER"
+  fold_samples out.data
+  share_at_least 25 '^early;[^;]*clone.*;in_thread;spin' folded
+  share_at_least 25 '^late;[^;]*clone.*;in_thread;spin' folded
+  pbuildid out.data | grep -x "$(pbuildid subject)"
+}
+
+@test "-p neither misses nor doubles threads that start while it attaches" {
+  start ./subject many 3 >pid
+  eventually test -s pid
+  start_recording -p "$(<pid)" -e page-faults:u -c 1 --call-graph none
+  touch go
+  wait "$RECORDER"
+  psym out.data | jq -se 'map(select(.type == "sample" and .stack[0].sym == "touch_pages").tid)
+    | group_by(.) | length == 300 and all(length == 3 or length == 4)'
+}
+
+@test "-t takes one thread" {
+  start_threads
+  start_recording -t "$(<tid)"
+  touch go
+  wait "$RECORDER"
+  fold_samples out.data
+  share_at_least 100 '^early;' folded
+}
+
+@test "the soft limit on descriptors is raised, and the hard one is named" {
+  start ./subject many >pid
+  eventually test -s pid
+  prlimit --nofile=64: pcap-rec -p "$(<pid)" -o out.data -- sh -c 'ulimit -n' >limit
+  [[ $(<limit) == 64 ]]
+  run -1 prlimit --nofile=$((64 + 3 * $(nproc --all))) pcap-rec -p "$(<pid)" -o out.data -- true
+  [[ $output == *"ulimit -n"* ]]
+}
+
+@test "a target that does not exist is named" {
+  run -1 pcap-rec -p 2147483647 -o out.data
+  [[ $output == *"no such process: 2147483647" ]]
+  run -1 pcap-rec -C 65000 -o out.data
+  run -1 pcap-rec -G no/such/group -o out.data
+}
+
+@test "-a names what ran before and what starts later" {
+  needs_cpu_wide_events
+  start ./subject spin 60000
+  local before=$!
+  pcap-rec -a -F 199 --no-cache -o out.data -- sh -c 'echo $$ >later; exec ./subject-fp spin 300'
+  psym --no-inline out.data >named
+  for pid in "$before" "$(<later)"; do
+    pfold --pid "$pid" named >folded
+    share_at_least 70 '^subject(-fp)?;_start;.*;main;spin' folded
+  done
+}
+
+@test "-C takes only those CPUs, and knows what was mapped on others" {
+  needs_cpu_wide_events
+  taskset -c 0 true && taskset -c 1 true || skip "this takes two CPUs"
+  start_recording -C 1 -F 199 --no-cache
+  start taskset -c 0 ./subject spin 60000
+  local subject=$!
+  eventually grep -q subject "/proc/$subject/comm"
+  taskset -pc 1 "$subject"
+  eventually has_samples out.data ".pid == $subject and .stack[0].sym == \"spin\""
+  kill "$RECORDER"
+  wait "$RECORDER"
+  [[ $(count_samples out.data '.cpu != 1') == 0 ]]
+}
+
+@test "-G takes a cgroup, and ends when it is removed" {
+  needs_root
+  local root
+  root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2) || skip
+  CGROUP=$(mktemp -d -p "$root") || skip "no cgroup can be made"
+  start ./subject-fp spin 60000
+  start_recording -G "${CGROUP##*/}" --no-cache
+  sh -c 'echo $$ >"$0/cgroup.procs"; echo $$ >inside; exec ./subject spin' "$CGROUP"
+  eventually rmdir "$CGROUP"
+  unset CGROUP
+  wait "$RECORDER"
+  has_samples out.data '.stack[0].sym == "spin"'
+  [[ $(count_samples out.data ".pid > 0 and .pid != $(<inside)") == 0 ]]
+}
+
+@test "--duration leaves a process running, and ends a command" {
+  start ./subject spin 60000
+  pcap-rec -p $! --duration 0.3 -o out.data
+  run ! is_gone "${STARTED[0]}"
+  has_samples out.data
+  pcap-rec --duration 300ms -o out.data -- sh -c 'echo $$ >pid; exec sleep 600'
+  is_gone "$(<pid)"
+}
+
+@test "an idle target, and one that has finished, cost no CPU" {
+  start sleep 600
+  local idle=$!
+  start sleep 600
+  start_recording -p "$idle,$!" --no-cache
+  kill "$idle"
+  ticks() { awk '{ print $14 + $15 }' "/proc/$RECORDER/stat"; }
+  local before
+  before=$(ticks)
+  sleep 1
+  (($(ticks) - before <= 2))
+}
