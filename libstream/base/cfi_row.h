@@ -21,9 +21,11 @@ using DwarfExpression = std::vector<DwarfOperation>;
 // Nearly all rows are "the CFA is a register plus a constant, and some registers were pushed".
 // They fit in one cache line; the rest hang off `unusual`.
 struct CfiRow {
+  static constexpr i64 kWordSize = 8;
+
   struct Saved {
     u8 reg;
-    std::int16_t cfa_offset;
+    std::int8_t words_from_cfa;
   };
 
   struct Unusual {

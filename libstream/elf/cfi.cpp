@@ -32,13 +32,15 @@ DwarfExpression value_at(Operations location) {
   return expression;
 }
 
-std::optional<std::int16_t> offset_from_cfa(Operations location) {
+std::optional<std::int8_t> words_from_cfa(Operations location) {
   if (location.front().atom != DW_OP_call_frame_cfa) return std::nullopt;
   if (location.size() == 1) return 0;
   const auto offset = static_cast<i64>(location[1].number);
   const bool is_offset = location.size() == 2 && location[1].atom == DW_OP_plus_uconst;
-  if (!is_offset || !std::in_range<std::int16_t>(offset)) return std::nullopt;
-  return offset;
+  const i64 words = offset / CfiRow::kWordSize;
+  if (!is_offset || offset % CfiRow::kWordSize != 0 || !std::in_range<std::int8_t>(words))
+    return std::nullopt;
+  return words;
 }
 
 bool is_the_cfa(Operations location) {
@@ -72,9 +74,9 @@ std::optional<CfiRow> to_row(Dwarf_Frame* frame) {
     if (location.empty()) {
       // "Undefined" means something only for the return address: libdw says it of rbx by default.
       if (reg == return_register) row.is_outermost = ops != nullptr;
-    } else if (const auto offset = offset_from_cfa(location);
-               offset && row.saved_count < row.saved.size()) {
-      row.saved[row.saved_count++] = {static_cast<u8>(reg), *offset};
+    } else if (const auto words = words_from_cfa(location);
+               words && row.saved_count < row.saved.size()) {
+      row.saved[row.saved_count++] = {static_cast<u8>(reg), *words};
     } else if (!is_the_cfa(location)) {  // which is the stack pointer's rule, and goes unsaid
       unusual.registers.push_back({static_cast<u8>(reg), value_at(location)});
     }

@@ -35,7 +35,7 @@ void Locator::on_sample(Sample& sample) {
 void Locator::adopt_stack(Sample& sample, const process::Process& process) {
   stack_.clear();
   for (const StackEntry& entry : sample.stack) {
-    stack_.push_back({entry.ip, adopt(entry, sample, process).frame});
+    stack_.push_back({entry.ip, &adopt(entry, sample, process)});
   }
   sample.stack = stack_;
   if (sample.truncated) tally_.cut[static_cast<size_t>(Cut::kEarlier)] += sample.count.value_or(1);

@@ -6,16 +6,16 @@ void Namer::on_sample(Sample& sample) {
   stack_.clear();
   bool was_interrupted = false;
   for (const StackEntry& entry : sample.stack) {
-    Site* site = &sites_.of(*entry.frame);
+    Site* site = &Site::of(entry);
     // A kernel chain does not mark where an interrupt came in. Only the names show it.
-    if (was_interrupted && site->frame->kernel && !site->frame->interrupted) {
+    if (was_interrupted && site->kernel && !site->interrupted) {
       site = &kernel_.site_at({entry.ip, true});
     }
-    if (site->pending != nullptr) sites_.apply(*site, site->pending->name(*site->frame));
+    if (site->pending != nullptr) sites_.apply(*site, site->pending->name(*site));
     was_interrupted = site->enters_interrupt;
     site->hits += sample.count.value_or(1);
-    for (const Frame* inlined : site->inlined) stack_.push_back({entry.ip, inlined});
-    stack_.push_back({entry.ip, site->frame});
+    for (const Frame* inlined : site->inlined_frames) stack_.push_back({entry.ip, inlined});
+    stack_.push_back({entry.ip, site});
   }
   sample.stack = stack_;
   next_.on_sample(sample);

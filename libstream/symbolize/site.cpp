@@ -37,11 +37,10 @@ Naming name_in(objects::Binary& binary, ElfAddress address, bool interrupted,
 }
 
 Site& SiteTable::add(Frame frame, SymbolSource* source) {
+  frame.id = next_id();
   Site& site = sites_.emplace_back();
-  site.frame = &frames_.add(std::move(frame));
+  static_cast<Frame&>(site) = std::move(frame);
   site.pending = source;
-  by_frame_id_.resize(site.frame->id);
-  by_frame_id_.push_back(&site);
   return site;
 }
 
@@ -53,7 +52,7 @@ Site& SiteTable::add_unnamed(std::string_view why, bool interrupted) {
 }
 
 void SiteTable::apply(Site& site, Naming naming) {
-  Frame& frame = *site.frame;
+  Frame& frame = site;
   site.pending = nullptr;
   if (naming.description.physical.name.empty()) {
     frame.why = naming.why;
@@ -70,10 +69,12 @@ void SiteTable::apply(Site& site, Naming naming) {
   }
   for (objects::Function& function : naming.description.inlined) {
     if (function.name.empty()) continue;
-    Frame& inlined = frames_.add(frame);
+    const u32 id = next_id();
+    Frame& inlined = inlined_.emplace_back(frame);
+    inlined.id = id;
     inlined.inlined = true;
     set_function(inlined, std::move(function));
-    site.inlined.push_back(&inlined);
+    site.inlined_frames.push_back(&inlined);
   }
   set_function(frame, std::move(naming.description.physical));
 }

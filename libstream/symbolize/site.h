@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
+#include "base/stable_vector.h"
 #include "event/frame.h"
 #include "objects/binary.h"
 #include "unwind/unwinder.h"
@@ -36,19 +36,28 @@ enum class Role : u8 { kOrdinary, kUnnamed, kMain, kStartUp };
 
 class Image;
 
-// One physical place in code, and all that has been worked out about it.
-struct Site {
-  Frame* frame = nullptr;
-  SymbolSource* pending = nullptr;  // who will name it; null once that is settled
-  bool lacks_frame_pointer = false;
-  bool unverified = false;
-  bool enters_interrupt = false;  // the next frame out was interrupted by it
-  std::optional<Role> role;
-  u64 hits = 0;
-  std::vector<const Frame*> inlined;  // innermost first
+// What every sample that reaches a site looks at. It shares a cache line with the frame's id.
+struct alignas(64) SiteState {
   unwind::Rule rule;
+  SymbolSource* pending = nullptr;  // who will name it; null once that is settled
+  u64 hits = 0;
+  u64 chains_broken = 0;                     // by its lack of a frame pointer
+  std::vector<const Frame*> inlined_frames;  // innermost first
+  bool lacks_frame_pointer = false;
+  bool enters_interrupt = false;  // the next frame out was interrupted by it
+  bool unverified = false;
+  std::optional<Role> role;
+};
+
+// A physical frame, and all that has been worked out about it.
+struct Site : SiteState, Frame {
   Image* image = nullptr;
   FileOffset lookup_offset{};  // in the image
+
+  // Between psym's first stage and its last, every frame in a stack is a site.
+  static Site& of(const StackEntry& entry) {
+    return const_cast<Site&>(static_cast<const Site&>(*entry.frame));
+  }
 };
 
 // Owns every site and frame. A site is made when a sample first reaches it, and named only when it
@@ -59,17 +68,17 @@ class SiteTable {
 
   Site& add(Frame frame, SymbolSource* source = nullptr);
   Site& add_unnamed(std::string_view why, bool interrupted);
-  Site& of(const Frame& physical) { return *by_frame_id_[physical.id]; }
-  const std::deque<Site>& all() const { return sites_; }
+  const StableVector<Site>& all() const { return sites_; }
 
   // Completes the site's frame, and adds those of inlined functions.
   void apply(Site& site, Naming naming);
 
  private:
+  u32 next_id() const { return static_cast<u32>(sites_.size() + inlined_.size()); }
+
   bool ids_on_all_frames_;
-  FrameTable frames_;
-  std::deque<Site> sites_;
-  std::vector<Site*> by_frame_id_;
+  StableVector<Site> sites_;
+  StableVector<Frame> inlined_;
 };
 
 // The frame of an offset in an object, yet to be named.

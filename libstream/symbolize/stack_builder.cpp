@@ -30,7 +30,6 @@ std::string_view describe(unwind::Ending ending) {
 
 StackBuilder::StackBuilder(KernelCode& kernel, SiteTable& sites, Tally& tally, const Log& log)
     : kernel_(kernel),
-      sites_(sites),
       tally_(tally),
       log_(log),
       guest_{{&sites.add_unnamed(why::kGuest, false), &sites.add_unnamed(why::kGuest, true)}},
@@ -47,13 +46,14 @@ void StackBuilder::note(const Record& record) {
 
 void StackBuilder::build(Sample& sample, UserCode::View user) {
   stack_.clear();
+  count_ = sample.count.value_or(1);
   const Chain chain = add_all_but_user_part(sample);
   const std::optional<Cut> cut = add_user_part(sample, chain, user);
   if (stack_.empty()) {
     const Address ip = sample.ip.value_or(0);
     add(ip, user.site_at({ip, true}));
   }
-  if (cut) ++tally_.cut[static_cast<size_t>(*cut)];
+  if (cut) tally_.cut[static_cast<size_t>(*cut)] += count_;
   sample.truncated = cut.has_value();
   sample.stack = stack_;
 }
@@ -108,7 +108,7 @@ std::optional<Cut> StackBuilder::add_user_part(const Sample& sample, const Chain
   if (architecture != nullptr) return unwind(*architecture, sample, chain, user);
 
   follow(chain.user, user);
-  if (has_copy) ++tally_.not_unwound;
+  if (has_copy) tally_.not_unwound += count_;
   if (has_copy && chain.user.empty()) return Cut::kOtherArchitecture;
   const bool ended_early =
       chain.lacks_deferred_part || (is_at_limit(sample, chain) && !ends_at_root());
@@ -128,7 +128,7 @@ std::optional<Cut> StackBuilder::unwind(const unwind::Architecture& architecture
              sample.user_stack->size());
     for (const unwind::CodeAddress& address : unwound_) {
       const Site& site = user.site_at(address);
-      log_.say("  {:#x} {}+{:#x}: {}", address.ip, site.frame->object.path,
+      log_.say("  {:#x} {}+{:#x}: {}", address.ip, site.object.path,
                static_cast<u64>(site.lookup_offset), site.rule.row ? "CFI" : "no CFI");
     }
     log_.say("  stopped: {}", describe(ending));
@@ -150,15 +150,14 @@ void StackBuilder::follow(std::span<const u64> chain, UserCode::View& user) {
     const Role role = role_of(site);
     const bool may_start_up = role == Role::kUnnamed && depth > 0 && depth + 1 == chain.size();
     if (role != Role::kMain && role != Role::kStartUp && !may_start_up) {
-      ++tally_.chains_broken_at[&site];
+      site.chains_broken += count_;
     }
   }
 }
 
 bool StackBuilder::ends_at_root() {
   const auto role_from_end = [&](size_t depth) {
-    return depth < stack_.size() ? role_of(sites_.of(*stack_.rbegin()[depth].frame))
-                                 : Role::kUnnamed;
+    return depth < stack_.size() ? role_of(Site::of(stack_.rbegin()[depth])) : Role::kUnnamed;
   };
   return role_from_end(0) == Role::kStartUp || role_from_end(1) == Role::kMain;
 }

@@ -36,15 +36,15 @@ class StackBuilder {
   void follow(std::span<const u64> chain, UserCode::View& user);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain) const;
-  void add(Address ip, const Site& site) { stack_.push_back({ip, site.frame}); }
+  void add(Address ip, const Site& site) { stack_.push_back({ip, &site}); }
 
   KernelCode& kernel_;
-  SiteTable& sites_;
   Tally& tally_;
   const Log& log_;
   ByInterruption<Site*> guest_;
   StringMap<u64> chain_limits_;
   u64 least_chain_limit_;
+  u64 count_ = 1;  // of the sample at hand
   std::vector<StackEntry> stack_;
   std::vector<unwind::CodeAddress> unwound_;
 };

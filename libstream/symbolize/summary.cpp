@@ -77,8 +77,8 @@ bool report_names(const SiteTable& sites, const Log& log) {
   Counts unverified;
   for (const Site& site : sites.all()) {
     if (site.hits == 0) continue;
-    const Frame& frame = *site.frame;
-    frames += site.hits * (1 + site.inlined.size());
+    const Frame& frame = site;
+    frames += site.hits * (1 + site.inlined_frames.size());
     if (site.unverified) unverified[frame.object.path] += site.hits;
     if (!frame.sym.empty()) continue;
     unnamed += site.hits;
@@ -101,7 +101,7 @@ bool report_names(const SiteTable& sites, const Log& log) {
   return unnamed > 0;
 }
 
-bool report_stacks(const Tally& tally, const Log& log) {
+bool report_stacks(const Tally& tally, const SiteTable& sites, const Log& log) {
   const auto some = [&](u64 count) {
     return fmt::format("{} of {} stacks ({})", count, tally.samples, share(count, tally.samples));
   };
@@ -116,8 +116,9 @@ bool report_stacks(const Tally& tally, const Log& log) {
     any_cut = true;
   }
   Counts broken;
-  for (const auto& [site, count] : tally.chains_broken_at)
-    broken[site->frame->object.path] += count;
+  for (const Site& site : sites.all()) {
+    if (site.chains_broken > 0) broken[site.object.path] += site.chains_broken;
+  }
   if (!broken.empty()) {
     log.say(
         "{} may lack callers: their frame-pointer chains pass through code that keeps none, in "
@@ -131,7 +132,7 @@ bool report_stacks(const Tally& tally, const Log& log) {
 
 bool report_shortfalls(const Tally& tally, const SiteTable& sites, const Log& log) {
   const bool lacks_names = report_names(sites, log);
-  const bool lacks_frames = report_stacks(tally, log);
+  const bool lacks_frames = report_stacks(tally, sites, log);
   const u64 lost = tally.lost.total();
   if (lost > 0) {
     log.say(

@@ -3,7 +3,6 @@
 #include <array>
 #include <string>
 
-#include "base/hash.h"
 #include "base/log.h"
 #include "event/record.h"
 #include "symbolize/site.h"
@@ -18,7 +17,6 @@ struct Tally {
   u64 samples = 0;
   std::array<u64, 5> cut{};  // by Cut
   u64 not_unwound = 0;       // had stack copies of another architecture
-  HashMap<const Site*, u64> chains_broken_at;
   LossCount lost;
 };
 

@@ -20,15 +20,15 @@ CfiRow row_with_cfa(u8 base, i32 offset) {
   CfiRow row;
   row.cfa_register = base;
   row.cfa_offset = offset;
-  row.saved[row.saved_count++] = {kReturnAddress, -8};
-  if (base == kBp) row.saved[row.saved_count++] = {kBp, -16};
+  row.saved[row.saved_count++] = {kReturnAddress, -1};
+  if (base == kBp) row.saved[row.saved_count++] = {kBp, -2};
   return row;
 }
 
 CfiRow go_row(u32 frame_size) {
   CfiRow row = row_with_cfa(kSp, static_cast<i32>(frame_size + 8));
   row.has_frame_record = frame_size > 0;
-  if (row.has_frame_record) row.saved[row.saved_count++] = {kBp, -16};
+  if (row.has_frame_record) row.saved[row.saved_count++] = {kBp, -2};
   return row;
 }
 

@@ -64,7 +64,7 @@ class Walk {
     row.unusual ? restore_computed(*row.unusual, cfa) : restore_defaults(cfa);
     for (const CfiRow::Saved& saved : std::span(row.saved.data(), row.saved_count)) {
       // In an epilogue a register that has been popped still has its rule, but needs none.
-      const Address slot = cfa + saved.cfa_offset;
+      const Address slot = cfa + saved.words_from_cfa * CfiRow::kWordSize;
       if (slot >= stack_pointer) registers_.set(saved.reg, stack_.word_at(slot));
     }
     if (!registers_.get(arch_.return_address)) {

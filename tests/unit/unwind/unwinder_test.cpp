@@ -23,7 +23,7 @@ CfiRow frameless(i32 size, u8 base = kSp) {
   CfiRow row;
   row.cfa_register = base;
   row.cfa_offset = size;
-  row.saved[row.saved_count++] = {kReturn, -8};
+  row.saved[row.saved_count++] = {kReturn, -1};
   return row;
 }
 
@@ -73,7 +73,7 @@ TEST_F(Unwinder, LooksAReturnAddressUpInsideTheCall) {
 
 TEST_F(Unwinder, FindsTheFrameThroughAnyRegisterThatACalleeSaved) {
   CfiRow saves_bx = frameless(16);
-  saves_bx.saved[saves_bx.saved_count++] = {kBx, -16};
+  saves_bx.saved[saves_bx.saved_count++] = {kBx, -2};
   function(0x100, saves_bx);
   function(0x200, frameless(8, kBx));
   function(0x300, outermost());
