@@ -93,8 +93,8 @@ _NAME_ may lack its modifiers if that leaves no doubt: *cpu-clock* finds
 *cpu_core/cycles/* and *cpu_atom/cycles/*, are the one event *cycles*; a whole
 name picks one half.
 
-A member of a read group, which is counted whenever its leader is sampled, is
-weighed by how much it grew since the sample before.
+Each member of a read group, the leader included, is weighed by how much it grew
+since the sample before, as in perf.
 
 # FOLDED INPUT
 

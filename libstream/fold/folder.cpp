@@ -4,6 +4,17 @@
 #include "fold/names.h"
 
 namespace perfpipe::fold {
+namespace {
+
+// A period is what the kernel aimed for. Where the counter was read, it says what happened.
+u64 growth_of_sampled_event(const Sample& sample) {
+  for (const Counter& counter : sample.counters) {
+    if (counter.event == sample.event) return counter.delta;
+  }
+  return sample.period;
+}
+
+}  // namespace
 
 void Folder::on_record(const Record& record) {
   if (record.type == "header") events_.end_recording();
@@ -32,7 +43,7 @@ void Folder::on_sample(Sample& sample) {
     return admitted;
   };
   if (Profile& own = events_.sampled(sample.event); tally(own)) {
-    own.stacks.add(stack_, Weight(by_period ? sample.period : count));
+    own.stacks.add(stack_, Weight(by_period ? growth_of_sampled_event(sample) : count));
   }
   for (const Counter& counter : sample.counters) {
     if (counter.event == sample.event) continue;

@@ -81,7 +81,7 @@ load streams
 }
 
 @test "a member of a read group is weighed by its own deltas" {
-  reading() { echo "{period: 10, read: [{event: \"cpu-clock\", delta: 10}, {event: \"faults\", delta: $1}]}"; }
+  reading() { echo "{period: 9, read: [{event: \"cpu-clock\", delta: 10}, {event: \"faults\", delta: $1}]}"; }
   { sample a "$(reading 3)"; sample b "$(reading 0)"; sample a "$(reading 4)"; } >in
   [ "$(pfold in)" = $'app;a 20\napp;b 10' ]
   [ "$(pfold -e faults in)" = 'app;a 7' ]
