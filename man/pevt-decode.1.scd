@@ -23,7 +23,8 @@ pipe mode may be concatenated.
   format it stays *raw*.
 - Each member of a read group gets its *delta*.
 - A deferred call chain is joined to its samples. If it never comes, they are *truncated*.
-- Hardware trace is skipped; each *auxtrace* line gives the *size* of one piece.
+- Hardware trace is skipped. Each *auxtrace* line gives the *size* of one piece, and standard error
+  the total.
 - Round markers and compressed records only frame others, and have no line.
 
 A stack copy is printed as *user_stack*. It is process memory, so a file that receives one is made

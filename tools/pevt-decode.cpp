@@ -1,6 +1,7 @@
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "ndjson/writer.h"
+#include "perfdata/aux_tally.h"
 
 using namespace perfpipe;
 
@@ -15,7 +16,8 @@ int main(int argc, char** argv) {
     options.parse(argc, argv);
 
     ndjson::Writer writer(filter.output());
-    filter.read_events(writer, cli::Stage::kRaw, interest);
+    perfdata::AuxTally tally(writer, log);
+    filter.read_events(tally, cli::Stage::kRaw, interest);
     return filter.finish();
   });
 }

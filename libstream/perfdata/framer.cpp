@@ -12,6 +12,11 @@ bool Framer::next_unusual(RawRecord& record) {
   using namespace record_type;
   if (at_next_recording()) return false;
   const char* header = record.bytes.data();
+  const auto is_text = [](char byte) { return byte == '\n' || (byte >= ' ' && byte <= '~'); };
+  if (std::all_of(header, header + RawRecord::kHeaderSize, is_text)) {
+    throw Malformed(record.offset,
+                    "text in place of a record; did another program write to this stream too?");
+  }
   u64 size = record.bytes.size();
   const bool is_simpleperfs = record.type >= kFirstOfSimpleperf && record.type <= kLastOfSimpleperf;
   if (is_simpleperfs) size |= u64{record.misc} << 16;
@@ -71,10 +76,6 @@ void Framer::expect_end() const {
   if (rest.empty()) return;
   if (rest.size() < RawRecord::kHeaderSize) {
     throw Malformed(source_.offset(), "the data is cut short inside a record's header");
-  }
-  const auto is_text = [](char byte) { return byte == '\n' || (byte >= ' ' && byte <= '~'); };
-  if (std::all_of(rest.begin(), rest.begin() + RawRecord::kHeaderSize, is_text)) {
-    throw Malformed(source_.offset(), "text in place of a record; was stderr sent here too?");
   }
   const RawRecord record = RawRecord::at(rest.data(), order_, 0);
   throw Malformed(source_.offset(),

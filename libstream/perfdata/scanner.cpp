@@ -33,9 +33,9 @@ bool Scanner::advance() {
   for (RawRecord record; framer_.next(record);) {
     if (is_compressed(record)) {
       scan_compressed(record);
-    } else {
-      route(record, source.lease(), false);
+      return !decoder_.is_satisfied();
     }
+    route(record, source.lease(), false);
     if (decoder_.is_satisfied()) return false;
   }
   limit_memory();

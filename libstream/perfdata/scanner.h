@@ -22,8 +22,8 @@ class Scanner {
         orderer_(orderer),
         decoder_(decoder) {}
 
-  // Reads one more window. False at the end of the recording, and once the decoder has all that
-  // it wants. Throws Malformed where no more records can be found.
+  // Reads one more window, or compressed record. False at the end of the recording, and once the
+  // decoder has all that it wants. Throws Malformed where no more records can be found.
   bool advance();
 
  private:

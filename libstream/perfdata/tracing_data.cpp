@@ -55,8 +55,6 @@ TracingData TracingData::parse(Cursor in) {
   for (u32 count = in.read<u32>("system count"); count > 0; --count) {
     read_formats(in, in.c_string("system"), data);
   }
-  // simpleperf's ends here.
-  if (in.remaining() < 2 * sizeof(u32)) return data;
   sized_text<u32>(in, "kallsyms");
   data.printk_formats = sized_text<u32>(in, "printk formats");
   return data;

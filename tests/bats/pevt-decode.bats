@@ -77,6 +77,17 @@ agrees_with_perf() {
   [ "$(psym perf.data | pfold -e page-faults | awk '{ n += $NF } END { print n }')" = "$theirs" ]
 }
 
+@test "hardware trace is skipped and counted" {
+  run -0 --separate-stderr pevt-decode "$BUILT/everything.pipe" "$BUILT/full-samples.data"
+  # shellcheck disable=SC2154 # set by run
+  [[ $stderr == *"skipped 40 B"* ]]
+}
+
+@test "a recording that was written backwards" {
+  record_clock --overwrite
+  agrees_with_perf perf.data
+}
+
 @test "a file cut in half gives its whole records, and status 3 down the pipeline" {
   record_clock --call-graph dwarf
   head -c $(($(stat -c %s perf.data) / 2)) perf.data >half.data
@@ -119,7 +130,7 @@ agrees_with_perf() {
   {
     cat "$BUILT/stacks.pipe"
     printf '\x51\0\0\0\0\0\x0e\xfa\x28\xb5\x2f\xfd\0\x38'
-    printf '\x02\0\x10\x20%.0s' {1..16000}
+    printf '\x02\0\x10\x80%.0s' {1..16000}
   } >bomb.data
   run -3 bash -c 'ulimit -v 1000000; pevt-decode bomb.data >/dev/null'
   [[ $output == *"beyond the limit"* ]]

@@ -36,6 +36,12 @@ TEST(Damage, ASizeOfZeroEndsTheReading) {
   EXPECT_THAT(decoded.of_type("damage"), is_one_line_with("size of 0"));
 }
 
+TEST(Damage, TextIsNotTakenForARecord) {
+  RecordingBuilder b;
+  b.data = b.sample(10) + "Hello, world\n" + std::string(40'000, '\0');
+  EXPECT_THAT(decode(b.pipe()).lines().back(), HasSubstr("text in place of a record"));
+}
+
 TEST(Damage, ABadCountCostsOnlyItsRecord) {
   RecordingBuilder b;
   std::string bad = b.sample(20);
@@ -92,9 +98,9 @@ TEST(Damage, CompressionDoesNotNest) {
 }
 
 TEST(Limits, ExpansionIsRefused) {
-  // A frame of run-length blocks, which repeat the byte 0x20 128 Ki times each.
+  // A frame of run-length blocks, which repeat the byte 0x80 128 Ki times each.
   std::string frame("\x28\xb5\x2f\xfd\x00\x38", 6);
-  for (int i = 0; i < 16'000; ++i) frame += std::string("\x02\x00\x10\x20", 4);
+  for (int i = 0; i < 16'000; ++i) frame += std::string("\x02\x00\x10\x80", 4);
   RecordingBuilder b;
   b.data = b.record(81, frame);
   EXPECT_THAT(decode(b.file()).of_type("damage"), is_one_line_with("limit of 128 MiB"));
