@@ -56,7 +56,7 @@ void write_pprof(cli::Filter& filter, const cli::FoldRequest& request, const Log
 }  // namespace
 
 int main(int argc, char** argv) {
-  return cli::run("pfold", [&](Log& log) {
+  return cli::run("pfold", [&](Log& log) -> int {
     cli::Options options("pfold", "Add up stacks from psym, or folded stacks",
                          "psym perf.data | pfold | pflame > cpu.svg");
     cli::Filter filter(options, log);
@@ -68,6 +68,6 @@ int main(int argc, char** argv) {
       case cli::FoldRequest::View::kTop: write_top(filter, request, log); break;
       case cli::FoldRequest::View::kPprof: write_pprof(filter, request, log); break;
     }
-    return filter.finish();
+    filter.exit(filter.finish());
   });
 }

@@ -7,7 +7,7 @@
 using namespace perfpipe;
 
 int main(int argc, char** argv) {
-  return cli::run("psym", [&](Log& log) {
+  return cli::run("psym", [&](Log& log) -> int {
     cli::Options options("psym", "Unwind the samples of a recording and name their frames",
                          "pcap-rec -- ./app | psym | pfold");
     cli::Filter filter(options, log);
@@ -31,6 +31,6 @@ int main(int argc, char** argv) {
     filter.read_events(symbolizer.input(), cli::Stage::kAny, {.sample_details = !settings.merge});
     const int status = filter.finish();
     const bool fell_short = symbolizer.report_shortfalls();
-    return strict && fell_short && status == cli::kDone ? cli::kFailed : status;
+    filter.exit(strict && fell_short && status == cli::kDone ? cli::kFailed : status);
   });
 }

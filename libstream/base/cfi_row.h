@@ -22,6 +22,7 @@ using DwarfExpression = std::vector<DwarfOperation>;
 // They fit in one cache line; the rest hang off `unusual`.
 struct CfiRow {
   static constexpr i64 kWordSize = 8;
+  static constexpr int kRegisterCount = 33;  // no rule is for a register beyond these
 
   struct Saved {
     u8 reg;

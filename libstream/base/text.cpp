@@ -3,14 +3,41 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <array>
 #include <bit>
 #include <boost/algorithm/hex.hpp>
 
 namespace perfpipe {
 
+bool take_hex_digits(std::string_view& text, u64& number) {
+  // std::from_chars takes three times as long, and streams are full of addresses.
+  static constexpr auto kValues = [] {
+    std::array<signed char, 256> values{};
+    values.fill(-1);
+    for (signed char value = 0; value < 16; ++value) {
+      values["0123456789abcdef"[value]] = values["0123456789ABCDEF"[value]] = value;
+    }
+    return values;
+  }();
+  const std::string_view digits = text.substr(0, 16);
+  size_t count = 0;
+  u64 bits = 0;
+#pragma GCC unroll 16
+  for (; count < 16; ++count) {
+    const int value = count < digits.size() ? kValues[static_cast<u8>(digits[count])] : -1;
+    if (value < 0) break;
+    bits = bits << 4 | value;
+  }
+  number = bits;
+  text.remove_prefix(count);
+  return count > 0;
+}
+
 std::optional<u64> parse_hex(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
-  return parse_number<u64>(text, 16);
+  if (!take_prefix(text, "0x")) take_prefix(text, "0X");
+  while (text.size() > 16 && take_prefix(text, "0")) continue;
+  u64 number = 0;
+  return take_hex_digits(text, number) && text.empty() ? std::optional(number) : std::nullopt;
 }
 
 std::string to_hex(Bytes bytes) {

@@ -19,6 +19,17 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
   return value;
 }
 
+// Removes `prefix` from `text`, if it starts with that.
+[[gnu::always_inline]] inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) {
+    return false;
+  }
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Removes up to 16 hexadecimal digits from the front of `text`. False if there is none.
+bool take_hex_digits(std::string_view& text, u64& number);
 // A hexadecimal number, with or without "0x".
 std::optional<u64> parse_hex(std::string_view text);
 

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "io/output.h"
+#include "io/pipe.h"
 #include "perfdata/writer.h"
 
 namespace perfpipe::capture {

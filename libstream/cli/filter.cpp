@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/interrupt.h"
@@ -132,6 +134,12 @@ int Filter::finish() {
   }
   if (drains_on_interrupt_ && was_interrupted()) return kInterrupted;
   return damage_count_ > 0 ? kDamaged : kDone;
+}
+
+void Filter::exit(int status) {
+  output_.reset();
+  close(STDOUT_FILENO);
+  std::exit(status);
 }
 
 std::vector<std::string> Filter::chosen_paths() const {

@@ -44,6 +44,8 @@ class Filter {
 
   // Finishes the output and returns the exit status.
   int finish();
+  // Ends the process. The next stage hears of it at once, and no table is taken apart.
+  [[noreturn]] void exit(int status);
 
  private:
   std::vector<std::string> chosen_paths() const;

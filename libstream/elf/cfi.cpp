@@ -54,8 +54,8 @@ std::optional<CfiRow> to_row(Dwarf_Frame* frame) {
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &row.is_signal_frame);
   Dwarf_Op* ops = nullptr;
   size_t count = 0;
-  if (!std::in_range<u8>(return_register) || dwarf_frame_cfa(frame, &ops, &count) != 0 ||
-      count == 0) {
+  if (return_register < 0 || return_register >= CfiRow::kRegisterCount ||
+      dwarf_frame_cfa(frame, &ops, &count) != 0 || count == 0) {
     return std::nullopt;
   }
   if (count == 1 && ops->atom == DW_OP_bregx && std::in_range<u8>(ops->number) &&

@@ -1,6 +1,8 @@
 #include "fold/folded_writer.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <numeric>
 
 #include "base/text.h"
 #include "fold/names.h"
@@ -8,68 +10,63 @@
 namespace perfpipe::fold {
 namespace {
 
+// Lines as sequences of words: each name with its semicolon, and the last with its weight. Words
+// are numbered in the order of their text, so that comparing lines takes only comparing numbers.
+class Words {
+ public:
+  Words(const Interner& names, const StackTable& stacks) {
+    std::string text;
+    for (u32 label = 0; label < names.size(); ++label)
+      texts_.intern(text.assign(names[label]) += ';');
+    last_.reserve(stacks.size());
+    for (u32 row = 0; row < stacks.size(); ++row) {
+      text.assign(names[stacks.stack(row).back()]).append(" ").append(stacks.weight(row).text());
+      last_.push_back(texts_.intern(text));
+    }
+    std::vector<u32> in_order(texts_.size());
+    std::iota(in_order.begin(), in_order.end(), 0);
+    std::ranges::sort(in_order, {}, [this](u32 word) { return texts_[word]; });
+    ranks_.resize(in_order.size());
+    for (u32 rank = 0; rank < in_order.size(); ++rank) ranks_[in_order[rank]] = rank;
+  }
+
+  // `rest` is the row's stack, from the name in question on.
+  Bytes text(u32 row, Stack rest) const { return texts_[word(row, rest)]; }
+  u32 rank(u32 row, Stack rest) const { return ranks_[word(row, rest)]; }
+
+ private:
+  u32 word(u32 row, Stack rest) const { return rest.size() > 1 ? rest.front() : last_[row]; }
+
+  Interner texts_;
+  std::vector<u32> last_;  // by row
+  std::vector<u32> ranks_;
+};
+
 struct Line {
   Stack rest;  // the labels that have not been compared yet
   u32 row;
-  u32 label;  // a copy of the first of them, which spares each comparison a cache miss
-
-  bool goes_on() const { return rest.size() > 1; }
-  bool goes_on_like(const Line& other) const {
-    return label == other.label && goes_on() && other.goes_on();
-  }
+  u32 rank;  // of the first of them
 };
 
-// Orders lines as their text would be, by one name and what follows it.
-class NameOrder {
- public:
-  NameOrder(const Interner& names, const StackTable& stacks) : names_(names), stacks_(stacks) {}
-
-  bool operator()(const Line& a, const Line& b) const {
-    if (a.goes_on_like(b)) return false;
-    const Bytes name_a = names_[a.label];
-    const Bytes name_b = names_[b.label];
-    const size_t common = std::min(name_a.size(), name_b.size());
-    if (const int order = std::memcmp(name_a.data(), name_b.data(), common)) return order < 0;
-    const u8 next_a = byte_at(a, common);
-    const u8 next_b = byte_at(b, common);
-    return next_a != next_b ? next_a < next_b : text_of(a) < text_of(b);
-  }
-
- private:
-  // A byte of the name, or the separator after it.
-  u8 byte_at(const Line& line, size_t offset) const {
-    const Bytes name = names_[line.label];
-    if (offset < name.size()) return name[offset];
-    return line.goes_on() ? ';' : ' ';
-  }
-
-  std::string text_of(const Line& line) const {
-    const std::string name(names_[line.label]);
-    return line.goes_on() ? name + ';' : name + ' ' + stacks_.weight(line.row).text();
-  }
-
-  const Interner& names_;
-  const StackTable& stacks_;
-};
-
-// Sorts by the first name, then each run of lines that share it by the second, and so on.
-std::vector<Line> sorted_lines(const Interner& names, const StackTable& stacks) {
+// Sorts by the first word, then each run of lines that share it by the second, and so on.
+std::vector<Line> sorted_lines(const Words& words, const StackTable& stacks) {
   std::vector<Line> lines(stacks.size());
   for (u32 row = 0; row < stacks.size(); ++row) lines[row] = {stacks.stack(row), row, 0};
 
-  const NameOrder order(names, stacks);
   std::vector<std::span<Line>> unsorted = {lines};
   while (!unsorted.empty()) {
     const std::span<Line> run = unsorted.back();
     unsorted.pop_back();
-    for (Line& line : run) line.label = line.rest.front();
-    if (!std::is_sorted(run.begin(), run.end(), order)) std::sort(run.begin(), run.end(), order);
-
+    for (Line& line : run) {
+      line.rank = words.rank(line.row, line.rest);
+      line.rest = line.rest.subspan(1);
+    }
+    boost::sort::pdqsort_branchless(run.begin(), run.end(),
+                                    [](const Line& a, const Line& b) { return a.rank < b.rank; });
     for (auto first = run.begin(), end = first; first != run.end(); first = end) {
-      end = std::find_if_not(first + 1, run.end(),
-                             [&](const Line& line) { return line.goes_on_like(*first); });
-      if (end - first == 1) continue;
-      for (Line& line : unsorted.emplace_back(first, end)) line.rest = line.rest.subspan(1);
+      end = std::find_if(first, run.end(),
+                         [&](const Line& line) { return line.rank != first->rank; });
+      if (end - first > 1 && !first->rest.empty()) unsorted.emplace_back(first, end);
     }
   }
   return lines;
@@ -92,16 +89,14 @@ u32 FoldedWriter::of_name(std::string_view name) {
 
 void FoldedWriter::write(const StackTable& stacks) const {
   constexpr size_t kLookAhead = 8;
-  const std::vector<Line> lines = sorted_lines(names_, stacks);
+  const Words words(names_, stacks);
+  const std::vector<Line> lines = sorted_lines(words, stacks);
   for (size_t number = 0; number < lines.size(); ++number) {
     __builtin_prefetch(lines[std::min(number + kLookAhead, lines.size() - 1)].rest.data());
-    const Stack stack = stacks.stack(lines[number].row);
-    const Weight weight = stacks.weight(lines[number].row);
-    for (const u32& label : stack) {
-      output_.write(names_[label]);
-      output_.put(&label == &stack.back() ? ' ' : ';');
+    const u32 row = lines[number].row;
+    for (Stack rest = stacks.stack(row); !rest.empty(); rest = rest.subspan(1)) {
+      output_.write(words.text(row, rest));
     }
-    output_.commit(weight.write(output_.reserve(Weight::kMaxTextSize)));
     output_.put('\n');
   }
 }

@@ -1,6 +1,5 @@
 #include "fold/interner.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/hash.h"
@@ -15,10 +14,8 @@ u32 Interner::intern(Bytes bytes) {
     if (slots_[at].hash == hash && strings_[slots_[at].id] == bytes) return slots_[at].id;
   }
 
-  auto* copy = static_cast<char*>(arena_->allocate(bytes.size(), alignof(u32)));
-  std::copy(bytes.begin(), bytes.end(), copy);
   const u32 id = size();
-  strings_.emplace_back(copy, bytes.size());
+  strings_.push_back(arena_.copy(bytes, alignof(u32)));
   slots_[at] = {hash, id};
   if (strings_.size() * 3 > slots_.size() * 2) grow();
   return id;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <memory_resource>
 #include <vector>
 
-#include "base/types.h"
+#include "base/arena.h"
 
 namespace perfpipe::fold {
 
@@ -28,8 +26,7 @@ class Interner {
 
   void grow();
 
-  std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_ =
-      std::make_unique<std::pmr::monotonic_buffer_resource>();
+  Arena arena_;
   std::vector<Bytes> strings_;
   std::vector<Slot> slots_ = std::vector<Slot>(16);  // a power of two, probed linearly
 };

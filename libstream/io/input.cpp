@@ -10,13 +10,13 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "io/output.h"
+#include "io/pipe.h"
 
 namespace perfpipe::io {
 namespace {
 
 // Small enough to stay in the second-level cache between the kernel's copy and the parser.
-constexpr size_t kReadSize = size_t{256} << 10;
+constexpr size_t kReadSize = size_t{128} << 10;
 
 bool wait_until_readable(const Fd& fd, int milliseconds) {
   pollfd readable{fd.get(), POLLIN, 0};
@@ -27,7 +27,10 @@ bool wait_until_readable(const Fd& fd, int milliseconds) {
 
 Input::Input(Fd fd, std::string name)
     : fd_(std::move(fd)), name_(std::move(name)), status_(fd_.status()) {
-  enlarge_pipe(fd_.get());
+  if (S_ISFIFO(status_.st_mode)) {
+    enlarge_pipe(fd_.get());
+    promise_to_copy(fd_.get());
+  }
   make_room(kReadSize);
 }
 

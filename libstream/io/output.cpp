@@ -1,17 +1,19 @@
 #include "io/output.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <new>
 
 #include "base/error.h"
+#include "io/pipe.h"
 
 namespace perfpipe::io {
 namespace {
 
-constexpr size_t kBufferSize = size_t{256} << 10;
-constexpr int kPipeSize = 1 << 20;  // the default of fs.pipe-max-size
+constexpr size_t kBatchSize = size_t{128} << 10;
 
 }  // namespace
 
@@ -41,32 +43,39 @@ void Output::make_private() {
 }
 
 void Output::flush() {
-  if (next_ != buffer_.get()) finish();
+  if (next_ != pending_) finish();
 }
 
 void Output::finish() {
   if (std::exchange(holds_old_contents_, false) && ftruncate(fd_.get(), 0) != 0) {
     throw_errno("cannot write {}", name_);
   }
-  const Bytes pending(buffer_.get(), next_);
-  next_ = buffer_.get();
-  if (write_all(fd_.get(), pending)) return;
+  if (write_all(fd_.get(), {pending_, std::exchange(next_, pending_)})) return;
   if (errno == EPIPE) throw OutputClosed();
   throw_errno("cannot write {}", name_);
 }
 
 void Output::make_room(size_t size) {
+  const bool lends = may_lend_to(fd_.get());
+  if (lends) pending_ += lend(fd_.get(), {pending_, next_});
   flush();
-  if (size <= static_cast<size_t>(limit_ - next_)) return;
-  const size_t capacity = std::max(size, kBufferSize);
-  buffer_ = std::make_unique_for_overwrite<char[]>(capacity);
-  next_ = buffer_.get();
-  limit_ = next_ + capacity;
+
+  const size_t lent = pending_ - buffer_.start.get();
+  if (lent >= kPipeSize || size > buffer_.size - lent) {
+    const bool is_previous_free = lends && lent >= kPipeSize;
+    std::swap(buffer_, previous_);
+    if (!is_previous_free || size > buffer_.size) {
+      buffer_ = Buffer::of_size(std::max(size, kPipeSize + kBatchSize));
+    }
+    pending_ = next_ = buffer_.start.get();
+  }
+  limit_ = next_ + std::max(size, kBatchSize);
 }
 
-void enlarge_pipe(int fd) {
-  const int size = fcntl(fd, F_GETPIPE_SZ);
-  if (size > 0 && size < kPipeSize) fcntl(fd, F_SETPIPE_SZ, kPipeSize);
+Output::Buffer Output::Buffer::of_size(size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  return {{static_cast<char*>(start), [size](char* mapped) { munmap(mapped, size); }}, size};
 }
 
 }  // namespace perfpipe::io

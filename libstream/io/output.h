@@ -20,7 +20,7 @@ class Output {
 
   const Fd& fd() const { return fd_; }
   bool is_terminal() const { return is_terminal_; }
-  bool is_untouched() const { return buffer_ == nullptr; }
+  bool is_untouched() const { return next_ == nullptr; }
 
   // Room for `size` bytes. Fill some of it, then pass the end of that to commit.
   char* reserve(size_t size) {
@@ -47,18 +47,25 @@ class Output {
   void finish();
 
  private:
+  // Mapped rather than allocated, as unmapping is safe while a pipe still holds the pages.
+  struct Buffer {
+    std::shared_ptr<char> start;
+    size_t size = 0;
+
+    static Buffer of_size(size_t size);
+  };
+
   void make_room(size_t size);
 
   Fd fd_;
   std::string name_;
   bool is_terminal_;
   bool holds_old_contents_ = false;
-  std::unique_ptr<char[]> buffer_;
+  Buffer buffer_;
+  Buffer previous_;
+  char* pending_ = nullptr;  // what lies before it was lent to a pipe
   char* next_ = nullptr;
   char* limit_ = nullptr;
 };
-
-// Lets a pipe hold as much as the system allows without privileges. Does nothing to other files.
-void enlarge_pipe(int fd);
 
 }  // namespace perfpipe::io

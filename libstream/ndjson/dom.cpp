@@ -12,11 +12,11 @@ Parser::Parser() {
   if (parser_.allocate(kUsualLineSize, kMaxDepth) != simdjson::SUCCESS) throw std::bad_alloc();
 }
 
-simdjson::simdjson_result<Element> Parser::parse(std::string_view start, std::string_view rest) {
-  const size_t size = start.size() + rest.size();
-  joined_.resize(std::max(joined_.size(), size + simdjson::SIMDJSON_PADDING));
-  std::ranges::copy(rest, std::ranges::copy(start, joined_.data()).out);
-  return parse_padded({joined_.data(), size});
+simdjson::simdjson_result<Element> Parser::parse(std::initializer_list<std::string_view> parts) {
+  joined_.clear();
+  for (const std::string_view part : parts) joined_ += part;
+  joined_.reserve(joined_.size() + simdjson::SIMDJSON_PADDING);
+  return parse_padded(joined_);
 }
 
 Value to_value(Element element) {

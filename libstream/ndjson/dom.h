@@ -27,8 +27,8 @@ class Parser {
   simdjson::simdjson_result<Element> parse_padded(std::string_view json) {
     return parser_.parse(json.data(), json.size(), false);
   }
-  // Parses the two parts joined.
-  simdjson::simdjson_result<Element> parse(std::string_view start, std::string_view rest = "");
+  // Parses the parts joined.
+  simdjson::simdjson_result<Element> parse(std::initializer_list<std::string_view> parts);
 
  private:
   simdjson::dom::parser parser_;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ndjson/json_text.h"
+#include "ndjson/usual_members.h"
 
 namespace perfpipe::ndjson {
 namespace {
@@ -23,48 +24,59 @@ Record to_record(std::string_view type, simdjson::dom::object members) {
 }  // namespace
 
 simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
-  Element element;
-  if (const auto error = parse(json).get(element)) return error;
-  simdjson::dom::object members;
-  std::string_view type;
-  if (element.get(members) != SUCCESS || members["type"].get(type) != SUCCESS) {
-    if (element.is_array()) throw BadEvent("an array is no event: unpack it with jq -c '.[]'");
-    throw BadEvent("an event must be an object with a \"type\"");
+  if (!read_compact_sample(json)) {
+    Element element;
+    if (const auto error = parser_.parse_padded(json).get(element)) return error;
+    simdjson::dom::object members;
+    std::string_view type;
+    if (element.get(members) != SUCCESS || members["type"].get(type) != SUCCESS) {
+      if (element.is_array()) throw BadEvent("an array is no event: unpack it with jq -c '.[]'");
+      throw BadEvent("an event must be an object with a \"type\"");
+    }
+    if (type != "sample") {
+      sink.on_record(to_record(type, members));
+      return SUCCESS;
+    }
+    start_sample();
+    set_fields(members);
   }
-  if (type == "sample") {
-    fill_sample(members);
-    sink.on_sample(sample_);
-  } else {
-    sink.on_record(to_record(type, members));
-  }
+  if (sample_.count == 0) throw BadEvent("\"count\" must be at least 1");
+  sample_.stack = stack_;
+  sink.on_sample(sample_);
   return SUCCESS;
 }
 
-// Leaves a compact stack in `stack_`, and out of the element. If both what precedes the stack and
-// each of its frames are valid JSON, so is the whole.
-simdjson::simdjson_result<Element> EventParser::parse(std::string_view json) {
+// Reads a line in three parts: the usual members, any others, and the stack. If each part is valid
+// JSON, so is the whole.
+bool EventParser::read_compact_sample(std::string_view json) {
   constexpr std::string_view kStackStart = R"(,"stack":[)";
-  stack_.clear();
-  if (json.starts_with(R"({"type":"sample",)") && json.ends_with("}]}")) {
-    if (const size_t start = json.find(kStackStart); start != std::string_view::npos) {
-      std::string_view frames = json.substr(start + kStackStart.size());
-      frames.remove_suffix(2);
-      auto rest = parser_.parse(json.substr(0, start), "}");
-      if (rest.error() == SUCCESS && stack_parser_.parse_compact(frames, stack_)) return rest;
-      stack_.clear();
-    }
+  if (!take_prefix(json, R"({"type":"sample")")) return false;
+  start_sample();
+  take_usual_members(json, sample_, callchain_);
+
+  const size_t stack_at = json.ends_with("}]}") ? json.find(kStackStart) : json.npos;
+  if (stack_at == json.npos) return json == "}";
+  if (stack_at > 0) {
+    simdjson::dom::object others;
+    const auto parsed = parser_.parse({R"({"type":null)", json.substr(0, stack_at), "}"});
+    if (parsed.get(others) != SUCCESS) return false;
+    set_fields(others);
   }
-  return parser_.parse_padded(json);
+  json.remove_prefix(stack_at + kStackStart.size());
+  json.remove_suffix(2);
+  return stack_.empty() && stack_parser_.parse_compact(json, sample_.tid, stack_);
 }
 
-void EventParser::fill_sample(simdjson::dom::object members) {
+void EventParser::start_sample() {
   sample_.reset();
-  decoded_.clear();
+  stack_.clear();
+  if (!decoded_.empty()) decoded_.clear();
+}
+
+void EventParser::set_fields(simdjson::dom::object members) {
   for (const Member& member : members) {
     if (!member.value.is_null()) set_field(member);
   }
-  sample_.stack = stack_;
-  if (sample_.count == 0) throw BadEvent("\"count\" must be at least 1");
 }
 
 void EventParser::set_field(const Member& member) {

@@ -18,8 +18,9 @@ class EventParser {
   simdjson::error_code deliver(std::string_view json, Sink& sink);
 
  private:
-  simdjson::simdjson_result<Element> parse(std::string_view json);
-  void fill_sample(simdjson::dom::object members);
+  bool read_compact_sample(std::string_view json);
+  void start_sample();
+  void set_fields(simdjson::dom::object members);
   void set_field(const Member& member);
   std::string_view as_bytes(const Member& member);
   void read_callchain(const Member& member);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -10,7 +9,7 @@
 namespace perfpipe::ndjson {
 namespace {
 
-bool needs_no_escape(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+bool needs_no_escape(char c) { return (c >= ' ') & (c <= '~') & (c != '"') & (c != '\\'); }
 
 // U+F780 to U+F7FF.
 bool starts_with_byte_escape(std::string_view text) {
@@ -73,10 +72,23 @@ struct ValueAppender {
 
 }  // namespace
 
+size_t plain_length(Bytes bytes) {
+  constexpr size_t kVectorSize = 16;
+  size_t length = 0;
+  // The compiler makes vector instructions of this.
+  for (; length + kVectorSize <= bytes.size(); length += kVectorSize) {
+    u8 special = 0;
+    for (size_t i = 0; i < kVectorSize; ++i) special |= !needs_no_escape(bytes[length + i]);
+    if (special != 0) break;
+  }
+  while (length < bytes.size() && needs_no_escape(bytes[length])) ++length;
+  return length;
+}
+
 void append_string(std::string& json, Bytes bytes) {
   json += '"';
   while (!bytes.empty()) {
-    const size_t plain = std::ranges::find_if_not(bytes, needs_no_escape) - bytes.begin();
+    const size_t plain = plain_length(bytes);
     json += bytes.substr(0, plain);
     bytes.remove_prefix(plain);
     if (!bytes.empty()) bytes.remove_prefix(append_special(json, bytes));
@@ -97,9 +109,8 @@ void append_members(std::string& json, const Fields& fields) {
   }
 }
 
-std::string frame_text_after_ip(const Frame& frame) {
-  std::string json;
-  json.reserve(frame.sym.size() + frame.object.path.size() + 48);
+void append_frame_after_ip(std::string& json, const Frame& frame) {
+  json += '"';
   const ValueAppender append{json};
   const auto add = [&](std::string_view name, const auto& value) {
     json.append(",\"").append(name).append("\":");
@@ -123,7 +134,6 @@ std::string frame_text_after_ip(const Frame& frame) {
   if (frame.interrupted) add("interrupted", true);
   append_members(json, frame.unknown_fields);
   json += '}';
-  return json;
 }
 
 std::string unescape_bytes(std::string_view text) {

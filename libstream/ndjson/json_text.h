@@ -14,13 +14,17 @@
 
 namespace perfpipe::ndjson {
 
+// How many bytes at the start stand for themselves in a string.
+size_t plain_length(Bytes bytes);
+
 void append_string(std::string& json, Bytes bytes);
 void append_value(std::string& json, const Value& value);
 // Each as `,"name":value`.
 void append_members(std::string& json, const Fields& fields);
 
-// A frame is `{"ip":"0x…"` and then this, which is the same wherever the object was mapped.
-std::string frame_text_after_ip(const Frame& frame);
+inline constexpr std::string_view kFrameStart = R"({"ip":"0x)";
+// What follows kFrameStart and the digits. It is the same wherever the object was mapped.
+void append_frame_after_ip(std::string& json, const Frame& frame);
 
 inline bool may_hold_escapes(std::string_view text) { return text.find('\xef') != text.npos; }
 // The bytes that a parsed JSON string stands for.

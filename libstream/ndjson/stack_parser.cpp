@@ -1,35 +1,10 @@
 #include "ndjson/stack_parser.h"
 
-#include <array>
-
 #include "base/text.h"
 #include "ndjson/json_text.h"
 
 namespace perfpipe::ndjson {
 namespace {
-
-constexpr std::string_view kFrameStart = R"({"ip":"0x)";
-
-constexpr auto kHexValues = [] {
-  std::array<signed char, 256> values{};
-  values.fill(-1);
-  for (signed char value = 0; value < 16; ++value) values["0123456789abcdef"[value]] = value;
-  return values;
-}();
-
-// Takes `{"ip":"0x…"` from the front of `text`.
-std::optional<Address> take_ip(std::string_view& text) {
-  if (!text.starts_with(kFrameStart)) return std::nullopt;
-  const size_t limit = std::min(text.size() - 1, kFrameStart.size() + 16);
-  size_t end = kFrameStart.size();
-  Address ip = 0;
-  for (int digit = 0; end < limit && (digit = kHexValues[static_cast<u8>(text[end])]) >= 0; ++end) {
-    ip = ip << 4 | digit;
-  }
-  if (end == kFrameStart.size() || text[end] != '"') return std::nullopt;
-  text.remove_prefix(end + 1);
-  return ip;
-}
 
 Inode as_inode(const Member& member) {
   std::string_view text = as_text(member);
@@ -85,22 +60,65 @@ Frame to_frame(Element element, Address& ip) {
 
 }  // namespace
 
-bool StackParser::parse_compact(std::string_view text, std::vector<StackEntry>& stack) {
+bool StackParser::parse_compact(std::string_view text, i32 tid, std::vector<StackEntry>& stack) {
   guesses_.resize(size_t{1} << kGuessBits);
-  u64 frames_at_this_ip = 0;  // inlined frames share one
-  while (const auto ip = take_ip(text)) {
-    frames_at_this_ip = !stack.empty() && stack.back().ip == *ip ? frames_at_this_ip + 1 : 0;
-    const u64 hash = (*ip + (frames_at_this_ip << 48)) * 0x9e3779b97f4a7c15;
-    Known& guess = guesses_[hash >> (64 - kGuessBits)];
-    if (guess.frame == nullptr || !text.starts_with(guess.text)) guess = recognise(text);
-    if (guess.frame == nullptr) return false;
+  Recent& recent = by_thread_[static_cast<u32>(tid) % by_thread_.size()];
+  latest_.entries.clear();
+  latest_.sizes.clear();
+  if (!read_frames(text, recent)) return false;
+  recent.text = text;
+  recent.entries.swap(latest_.entries);
+  recent.sizes.swap(latest_.sizes);
+  stack = recent.entries;
+  return true;
+}
 
-    stack.push_back({*ip, guess.frame});
-    text.remove_prefix(guess.text.size());
-    if (!text.starts_with(',')) return text.empty();
-    text.remove_prefix(1);
+bool StackParser::read_frames(std::string_view text, const Recent& earlier) {
+  u64 previous_hash = 0;
+  u64 repeats = 0;  // inlined frames share an address
+  for (size_t first = 0; true;) {
+    while (first < earlier.sizes.size() && earlier.sizes[first] > text.size()) ++first;
+    if (latest_.end_like(earlier, first, text)) return true;
+    latest_.sizes.push_back(text.size());
+    if (!take_prefix(text, kFrameStart)) return false;
+
+    const auto lead = load<Lead>(text.data());
+    const u64 hash = (lead[0] * 0x9e3779b97f4a7c15) ^ (lead[1] * 0xc2b2ae3d27d4eb4f);
+    repeats = hash == std::exchange(previous_hash, hash) ? repeats + 1 : 0;
+    Guess& guess = guesses_[((hash >> (64 - kGuessBits)) + repeats) % (size_t{1} << kGuessBits)];
+    if (!guess.fits(lead, text)) guess = read_frame(text);
+    if (guess.known.frame == nullptr) return false;
+
+    latest_.entries.push_back({guess.ip, guess.known.frame});
+    text.remove_prefix(guess.digit_count + guess.known.text.size());
+    if (!take_prefix(text, ",")) return text.empty();
   }
-  return false;
+}
+
+inline bool StackParser::Recent::end_like(const Recent& earlier, size_t first,
+                                          std::string_view rest) {
+  if (first == earlier.sizes.size() || earlier.sizes[first] != rest.size() ||
+      !earlier.text.ends_with(rest)) {
+    return false;
+  }
+  entries.insert(entries.end(), earlier.entries.begin() + first, earlier.entries.end());
+  sizes.insert(sizes.end(), earlier.sizes.begin() + first, earlier.sizes.end());
+  return true;
+}
+
+inline bool StackParser::Guess::fits(const Lead& its_lead, std::string_view text) const {
+  return lead[0] == its_lead[0] && lead[1] == its_lead[1] && known.frame != nullptr &&
+         digit_count < text.size() && text.substr(digit_count).starts_with(known.text);
+}
+
+// `text` starts at the digits of the `ip`. The result is empty unless they begin a valid frame.
+StackParser::Guess StackParser::read_frame(std::string_view text) {
+  std::string_view rest = text;
+  Address ip = 0;
+  const Known known =
+      take_hex_digits(rest, ip) && rest.starts_with('"') ? recognise(rest) : Known();
+  if (known.frame == nullptr) return {};
+  return {load<Lead>(text.data()), text.size() - rest.size(), ip, known};
 }
 
 StackParser::Known StackParser::recognise(std::string_view text) {
@@ -111,26 +129,25 @@ StackParser::Known StackParser::recognise(std::string_view text) {
     return {known->first, known->second};
   }
   Element element;
-  if (parser_.parse(R"({"ip":0)", text).get(element) != simdjson::SUCCESS) return {};
-  if (text.front() != ',' && text.front() != '}') return {};
+  if (parser_.parse({R"({"ip":"0x0)", text}).get(element) != simdjson::SUCCESS) return {};
   Address ignored = 0;
-  return remember(std::string(text), to_frame(element, ignored));
+  return remember(text, to_frame(element, ignored));
 }
 
 void StackParser::parse(const Member& member, std::vector<StackEntry>& stack) {
   for (const Element element : as<simdjson::dom::array>(member, "an array")) {
     Address ip = 0;
     Frame frame = to_frame(element, ip);
-    std::string text = frame_text_after_ip(frame);
+    std::string text;
+    append_frame_after_ip(text, frame);
     const auto known = by_text_.find(text);
-    stack.push_back({ip, known != by_text_.end()
-                             ? known->second
-                             : remember(std::move(text), std::move(frame)).frame});
+    stack.push_back(
+        {ip, known != by_text_.end() ? known->second : remember(text, std::move(frame)).frame});
   }
 }
 
-StackParser::Known StackParser::remember(std::string text, Frame frame) {
-  const Known known{texts_.emplace_back(std::move(text)), &frames_.add(std::move(frame))};
+StackParser::Known StackParser::remember(std::string_view text, Frame frame) {
+  const Known known{texts_.copy(text), &frames_.add(std::move(frame))};
   by_text_.emplace(known.text, known.frame);
   return known;
 }

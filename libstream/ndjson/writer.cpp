@@ -21,7 +21,7 @@ char* put_number(char* out, std::string_view prefix, std::integral auto number) 
   return std::to_chars(put(out, prefix), out + kMemberRoom, number).ptr;
 }
 
-char* put_quoted_hex(char* out, u64 number) {
+[[gnu::always_inline]] inline char* put_quoted_hex(char* out, u64 number) {
   return put(put_hex_digits(put(out, "\"0x"), number), "\"");
 }
 
@@ -68,10 +68,14 @@ void Writer::on_sample(Sample& sample) {
 }
 
 void Writer::write_names(const Sample& sample) {
-  scratch_ = R"({"type":"sample","event":)";
-  append_string(scratch_, sample.event);
-  if (sample.comm) append_string(scratch_ += R"(,"comm":)", *sample.comm);
-  output_.write(scratch_);
+  if (names_.json.empty() || names_.event != sample.event || names_.comm != sample.comm) {
+    names_.event = sample.event;
+    names_.comm = sample.comm;
+    names_.json = R"({"type":"sample","event":)";
+    append_string(names_.json, sample.event);
+    if (sample.comm) append_string(names_.json += R"(,"comm":)", *sample.comm);
+  }
+  output_.write(names_.json);
 }
 
 void Writer::write_numbers(const Sample& sample) {
@@ -114,17 +118,30 @@ void Writer::write_callchain(std::span<const u64> callchain) {
 }
 
 void Writer::write_stack(std::span<const StackEntry> stack) {
-  output_.write(R"(,"stack":)");
-  char separator = '[';
+  output_.write(R"(,"stack":[)");
   for (const auto& [ip, frame] : stack) {
     if (frame->id >= frame_texts_.size()) frame_texts_.resize(frame->id + 1);
-    std::string& text = frame_texts_[frame->id];
-    if (text.empty()) text = frame_text_after_ip(*frame);
-    char* out = output_.reserve(kMemberRoom + text.size());
-    *out++ = std::exchange(separator, ',');
-    output_.commit(put(put_quoted_hex(put(out, R"({"ip":)"), ip), text));
+    FrameText& text = frame_texts_[frame->id];
+    if (text.json.empty()) [[unlikely]] {
+      text = render(ip, *frame);
+    }
+    char* out = output_.reserve(kMemberRoom + text.json.size());
+    if (ip == text.ip) {
+      out = put(out, text.json);
+    } else {  // in another process
+      out = put(put_hex_digits(put(out, kFrameStart), ip),
+                text.json.substr(text.json.find('"', kFrameStart.size())));
+    }
+    if (&frame == &stack.back().frame) out[-1] = ']';
+    output_.commit(out);
   }
-  output_.put(']');
+}
+
+Writer::FrameText Writer::render(Address ip, const Frame& frame) {
+  char digits[16];
+  scratch_.assign(kFrameStart).append(digits, put_hex_digits(digits, ip));
+  append_frame_after_ip(scratch_, frame);
+  return {ip, arena_.copy(scratch_ += ',')};
 }
 
 }  // namespace perfpipe::ndjson

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/arena.h"
 #include "event/sink.h"
 #include "io/output.h"
 
@@ -17,15 +18,31 @@ class Writer final : public Sink {
   void on_sample(Sample& sample) override;
 
  private:
+  // The start of the latest sample's line, which the next is likely to share.
+  struct Names {
+    std::string event;
+    std::optional<std::string> comm;
+    std::string json;
+  };
+
+  // A frame at the address where it was first seen, and a comma.
+  struct FrameText {
+    Address ip = 0;
+    Bytes json;
+  };
+
   void write_names(const Sample& sample);
   void write_numbers(const Sample& sample);
   void write_rare_fields(const Sample& sample);
   void write_callchain(std::span<const u64> callchain);
   void write_stack(std::span<const StackEntry> stack);
+  FrameText render(Address ip, const Frame& frame);
 
   io::Output& output_;
   std::string scratch_;
-  std::vector<std::string> frame_texts_;  // by Frame::id
+  Names names_;
+  Arena arena_;
+  std::vector<FrameText> frame_texts_;  // by Frame::id
   bool made_private_ = false;
 };
 

@@ -63,8 +63,8 @@ struct RawRecord {
   // Small records are fetched whole. Large ones tend to be of one size, and their start will do.
   void prefetch_later_records() const {
     constexpr size_t kLineSize = 64;
-    constexpr size_t kLeastDistance = 2048;
-    const char* later = bytes.data() + std::max(kLeastDistance, 4 * bytes.size());
+    constexpr size_t kLeastDistance = 6144;
+    const char* later = bytes.data() + std::max(kLeastDistance, 8 * bytes.size());
     for (size_t line = 0; line < 4; ++line) __builtin_prefetch(later + line * kLineSize);
   }
 

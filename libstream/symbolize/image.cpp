@@ -45,8 +45,9 @@ Site& Image::make_site(FileOffset offset, bool interrupted) {
   Site& site = sites_.add(frame_at(id_, static_cast<u64>(offset), interrupted), this);
   site.image = this;
   site.lookup_offset = FileOffset{lookup_offset(site)};
-  site.rule = {true, row_at(site.lookup_offset, interrupted)};
-  if (const auto& row = site.rule.row) {
+  site.is_mapped = true;
+  site.row = row_at(site.lookup_offset, interrupted);
+  if (const auto& row = site.row) {
     // A handler returns to the first byte of the signal trampoline, which never called it.
     site.interrupted |= row->is_signal_frame;
     site.lacks_frame_pointer = !row->is_signal_frame && !architecture_->keeps_frame_pointer(*row);

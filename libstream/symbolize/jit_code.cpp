@@ -60,7 +60,7 @@ Site& JitCode::site_at(const process::Process& process, const ObjectId& memory,
                          address.interrupted);
   frame.jit = true;
   site = &sites_.add(std::move(frame));
-  site->rule.is_mapped = true;
+  site->is_mapped = true;
   sites_.apply(*site, function == nullptr
                           ? Naming::failed(why)
                           : Naming::of_symbol(function->name, address.ip - function->start,

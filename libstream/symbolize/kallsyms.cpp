@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "io/line_reader.h"
 
 namespace perfpipe::symbolize {
 namespace {
@@ -21,21 +22,27 @@ void sort_by_address(std::vector<Kallsyms::Symbol>& symbols) {
 
 }  // namespace
 
-Kallsyms::Kallsyms(std::string text) : text_(std::move(text)) {
+Kallsyms::Kallsyms(io::Input input) {
+  constexpr size_t kUsualCount = 200'000;
+  kernel_.reserve(kUsualCount);
   bool has_zeros = false;
-  for (std::string_view rest = text_; !rest.empty();) {
-    std::string_view line = trimmed(take_until(rest, '\n'));
-    const auto address = parse_hex(take_until(line, ' '));
+  input.begin_text();
+  io::LineReader lines(input);
+  while (const auto whole = lines.next()) {
+    std::string_view line = trimmed(*whole);
+    Address address = 0;
+    if (!take_hex_digits(line, address) || !take_prefix(line, " ")) continue;
     const std::string_view type = take_until(line, ' ');
-    const std::string_view name = line.substr(0, line.find_first_of(" \t"));
-    const std::string_view module = trimmed(line.substr(name.size()));
+    const size_t bracket = line.ends_with(']') ? line.rfind('[') : line.npos;
+    const std::string_view name = trimmed(line.substr(0, bracket));
     has_zeros |= address == 0;
     // ARM's "$x" and "$d" mark kinds of bytes, not functions.
-    if (address.value_or(0) == 0 || name.starts_with('$')) continue;
-    if (module.empty()) {
-      kernel_.push_back({*address, is_code(type, name) ? name : ""});
-    } else if (module.size() > 2 && is_code(type, name)) {
-      modules_[module.substr(1, module.size() - 2)].push_back({*address, name});
+    if (address == 0 || name.starts_with('$')) continue;
+    const Symbol symbol{address, is_code(type, name) ? names_.copy(name) : ""};
+    if (bracket == line.npos) {
+      kernel_.push_back(symbol);
+    } else if (!symbol.name.empty()) {
+      modules_[std::string(line.substr(bracket + 1, line.size() - bracket - 2))].push_back(symbol);
     }
   }
   is_hidden_ = has_zeros && kernel_.empty();

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/arena.h"
 #include "base/hash.h"
+#include "io/input.h"
 
 namespace perfpipe::symbolize {
 
@@ -16,8 +18,8 @@ class Kallsyms {
     std::string_view name;  // empty for what is not code, which only ends the symbol before it
   };
 
-  explicit Kallsyms(std::string text);
-  Kallsyms(const Kallsyms&) = delete;
+  Kallsyms() = default;
+  explicit Kallsyms(io::Input input);
 
   // Whether the kernel gave every address as zero, as it does to those it does not trust.
   bool is_hidden() const { return is_hidden_; }
@@ -32,9 +34,9 @@ class Kallsyms {
  private:
   static std::optional<Symbol> find_in(const std::vector<Symbol>& symbols, Address address);
 
-  std::string text_;
+  Arena names_;
   std::vector<Symbol> kernel_;
-  HashMap<std::string_view, std::vector<Symbol>, BytesHash> modules_;
+  StringMap<std::vector<Symbol>> modules_;
   bool is_hidden_ = false;
 };
 

@@ -33,7 +33,9 @@ KallsymsLoader::Loading KallsymsLoader::start(const std::string& path) {
   Loading& loading = by_path_[path];
   if (!loading.valid()) {
     loading = std::async(std::launch::async, [path] {
-      return std::make_shared<const Kallsyms>(read_file(path).value_or(""));
+      Fd file = open_regular_file(path);
+      return std::make_shared<const Kallsyms>(file ? Kallsyms(io::Input(std::move(file), path))
+                                                   : Kallsyms());
     });
   }
   return loading;

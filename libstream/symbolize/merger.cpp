@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace perfpipe::symbolize {
 namespace {
 
-Bytes bytes_of(std::span<const StackEntry> stack) {
-  return perfpipe::bytes_of(stack.data(), stack.size());
+Fingerprint fingerprint_of(std::span<const StackEntry> stack) {
+  return Fingerprint::of(bytes_of(stack.data(), stack.size()));
 }
 
 bool sum_fits(u64 left, u64 right) { return left <= std::numeric_limits<u64>::max() - right; }
@@ -30,27 +31,42 @@ void Merger::on_end() {
 }
 
 void Merger::on_sample(Sample& sample) {
-  if (size_in_bytes() > capacity_) spill();
-  const u32 context = context_of(sample);
-  const auto [slot, is_new] = by_hash_.try_emplace(
-      hash_bytes(bytes_of(sample.stack), 2 * context + (sample.truncated ? 1 : 0)));
-  // After a collision the newcomer takes the slot, which costs only an extra line.
-  if (is_new || !holds(entries_[slot->second], context, sample)) {
-    slot->second = entries_.size();
-    entries_.push_back({context, static_cast<u32>(frames_.size()),
-                        static_cast<u32>(sample.stack.size()), static_cast<u32>(deltas_.size()), 0,
-                        0, sample.mode, sample.truncated});
-    // Untouched pages cost nothing, whereas growing would hold two copies at once.
-    frames_.reserve(capacity_ / sizeof(StackEntry));
-    frames_.insert(frames_.end(), sample.stack.begin(), sample.stack.end());
-    deltas_.resize(deltas_.size() + sample.counters.size());
+  if (size_ > capacity_) spill();
+  Sums* sums = &sums_of(sample);
+  const u64 count = sample.count.value_or(1);
+  if (!sum_fits(sums->period, sample.period) || !sum_fits(sums->count, count)) {
+    spill();
+    sums = &sums_of(sample);
   }
-  Entry& entry = entries_[slot->second];
-  entry.count += sample.count.value_or(1);
-  entry.period += sample.period;
+  sums->count += count;
+  sums->period += sample.period;
   for (size_t i = 0; i < sample.counters.size(); ++i) {
-    deltas_[entry.first_delta + i] += sample.counters[i].delta;
+    deltas_[lines_[sums->line].first_delta + i] += sample.counters[i].delta;
   }
+}
+
+Merger::Sums& Merger::sums_of(const Sample& sample) {
+  const u32 context = context_of(sample);
+  const u64 flags = static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
+  const auto [entry, is_new] = sums_.try_emplace(fingerprint_of(sample.stack).with(context, flags));
+  if (is_new) entry->second.line = add_line(sample, context);
+  return entry->second;
+}
+
+u32 Merger::add_line(const Sample& sample, u32 context) {
+  constexpr size_t kSlotSize = 64;  // with its share of the empty ones
+  const auto callers = sample.stack.subspan(1);
+  const auto [shared, is_new] =
+      caller_numbers_.try_emplace(fingerprint_of(callers), callers_.size());
+  if (is_new) {
+    callers_.push_back(stacks_.copy(callers));
+    size_ += kSlotSize + callers.size_bytes();
+  }
+  lines_.push_back({sample.stack.front(), shared->second, context, static_cast<u32>(deltas_.size()),
+                    sample.mode, sample.truncated});
+  deltas_.resize(deltas_.size() + sample.counters.size());
+  size_ += kSlotSize + sizeof(Line) + sample.counters.size() * sizeof(u64);
+  return lines_.size() - 1;
 }
 
 bool Merger::Context::describes(const Sample& sample) const {
@@ -70,51 +86,68 @@ u32 Merger::context_of(const Sample& sample) {
     (key += '\0') += context.counter_events.emplace_back(counter.event);
   }
   const auto [known, is_new] = context_numbers_.try_emplace(std::move(key), contexts_.size());
-  if (is_new) contexts_.push_back(std::move(context));
+  if (is_new) {
+    contexts_.push_back(std::move(context));
+    size_ += 2 * (sizeof(Context) + known->first.size());
+  }
   return latest->second = known->second;
 }
 
-bool Merger::holds(const Entry& entry, u32 context, const Sample& sample) const {
-  return entry.context == context && entry.mode == sample.mode &&
-         entry.truncated == sample.truncated && sum_fits(entry.period, sample.period) &&
-         bytes_of({&frames_[entry.first_frame], entry.frame_count}) == bytes_of(sample.stack);
-}
+// In order of arrival, but with lines that share their callers side by side. Each later stage then
+// finds most of a line's frames in its cache.
+std::vector<Merger::Sums> Merger::sums_by_callers() const {
+  std::vector<u32> next_place(callers_.size());
+  for (const Line& line : lines_) ++next_place[line.callers];
+  std::exclusive_scan(next_place.begin(), next_place.end(), next_place.begin(), 0U);
+  std::vector<u32> places;
+  places.reserve(lines_.size());
+  for (const Line& line : lines_) places.push_back(next_place[line.callers]++);
 
-size_t Merger::size_in_bytes() const {
-  constexpr size_t kSlotSize = 32;
-  return frames_.size() * sizeof(StackEntry) + entries_.size() * (sizeof(Entry) + kSlotSize) +
-         deltas_.size() * sizeof(u64) + contexts_.size() * 2 * sizeof(Context);
+  std::vector<Sums> sums(lines_.size());
+  for (const auto& entry : sums_) sums[places[entry.second.line]] = entry.second;
+  return sums;
 }
 
 void Merger::spill() {
   Sample sample;
   std::vector<Counter> counters;
-  for (const Entry& entry : entries_) {
-    const Context& context = contexts_[entry.context];
+  std::vector<StackEntry> stack;
+  const std::vector<Sums> sums = sums_by_callers();
+  for (size_t place = 0; place < sums.size(); ++place) {
+    constexpr size_t kLookAhead = 4;
+    __builtin_prefetch(&lines_[sums[std::min(place + kLookAhead, sums.size() - 1)].line]);
+    const auto& [count, period, number] = sums[place];
+    const Line& line = lines_[number];
+    const Context& context = contexts_[line.context];
     counters.clear();
     for (const std::string& event : context.counter_events) {
-      counters.push_back({event, deltas_[entry.first_delta + counters.size()], {}, {}, {}});
+      counters.push_back({event, deltas_[line.first_delta + counters.size()], {}, {}, {}});
     }
+    stack.assign(1, line.innermost);
+    stack.insert(stack.end(), callers_[line.callers].begin(), callers_[line.callers].end());
     sample.event = context.event;
     sample.comm = context.comm;
     sample.pid = context.pid;
     sample.tid = context.tid;
-    sample.count = entry.count;
-    sample.period = entry.period;
-    sample.mode = entry.mode;
-    sample.truncated = entry.truncated;
+    sample.count = count;
+    sample.period = period;
+    sample.mode = line.mode;
+    sample.truncated = line.truncated;
     sample.counters = counters;
-    sample.stack = {&frames_[entry.first_frame], entry.frame_count};
-    sample.ip = sample.stack.front().ip;
+    sample.stack = stack;
+    sample.ip = line.innermost.ip;
     next_.on_sample(sample);
   }
+  size_ = 0;
   contexts_.clear();
   latest_context_.clear();
   context_numbers_.clear();
-  entries_.clear();
-  frames_.clear();
+  sums_.clear();
+  lines_.clear();
+  caller_numbers_.clear();
+  callers_.clear();
+  stacks_ = {};
   deltas_.clear();
-  by_hash_.clear();
 }
 
 }  // namespace perfpipe::symbolize

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "event/sink.h"
 
@@ -32,31 +33,45 @@ class Merger final : public Sink {
     bool describes(const Sample& sample) const;
   };
 
-  struct Entry {
-    u32 context;
-    u32 first_frame;  // in frames_
-    u32 frame_count;
-    u32 first_delta;  // in deltas_
+  // What each sample touches.
+  struct Sums {
     u64 count;
     u64 period;
+    u32 line;
+  };
+
+  // What only the first sample of a kind does. Stacks differ most in their innermost frame, so the
+  // rest is shared.
+  struct Line {
+    StackEntry innermost;
+    u32 callers;  // in callers_
+    u32 context;
+    u32 first_delta;  // in deltas_
     CpuMode mode;
     bool truncated;
   };
 
+  template <class Mapped>
+  using ByFingerprint = HashMap<Fingerprint, Mapped, Fingerprint::Hash>;
+
   u32 context_of(const Sample& sample);
-  bool holds(const Entry& entry, u32 context, const Sample& sample) const;
-  size_t size_in_bytes() const;
+  Sums& sums_of(const Sample& sample);
+  u32 add_line(const Sample& sample, u32 context);
+  std::vector<Sums> sums_by_callers() const;
   void spill();
 
   Sink& next_;
   size_t capacity_;
+  size_t size_ = 0;  // in bytes
   std::vector<Context> contexts_;
   HashMap<i32, u32> latest_context_;  // by tid
   StringMap<u32> context_numbers_;
-  std::vector<Entry> entries_;
-  std::vector<StackEntry> frames_;
+  ByFingerprint<Sums> sums_;
+  std::vector<Line> lines_;
+  ByFingerprint<u32> caller_numbers_;
+  std::vector<std::span<const StackEntry>> callers_;
+  Arena stacks_;
   std::vector<u64> deltas_;
-  HashMap<u64, u32> by_hash_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -37,8 +37,7 @@ enum class Role : u8 { kOrdinary, kUnnamed, kMain, kStartUp };
 class Image;
 
 // What every sample that reaches a site looks at. It shares a cache line with the frame's id.
-struct alignas(64) SiteState {
-  unwind::Rule rule;
+struct alignas(64) SiteState : unwind::Rule {
   SymbolSource* pending = nullptr;  // who will name it; null once that is settled
   u64 hits = 0;
   u64 chains_broken = 0;                     // by its lack of a frame pointer
@@ -54,7 +53,8 @@ struct Site : SiteState, Frame {
   Image* image = nullptr;
   FileOffset lookup_offset{};  // in the image
 
-  // Between psym's first stage and its last, every frame in a stack is a site.
+  // Between psym's first stage and its last, every rule and every frame is a site.
+  static const Site& of(const unwind::Step& step) { return static_cast<const Site&>(*step.rule); }
   static Site& of(const StackEntry& entry) {
     return const_cast<Site&>(static_cast<const Site&>(*entry.frame));
   }

@@ -103,7 +103,7 @@ std::optional<Cut> StackBuilder::add_user_part(const Sample& sample, const Chain
   if (sample.mode == CpuMode::kKernel && !stack_.empty() && user.may_be_in_exec()) {
     auto ip = architecture ? sample.regs.get(architecture->perf_instruction_pointer) : std::nullopt;
     if (!ip && !chain.user.empty()) ip = chain.user.front();
-    if (ip && !user.site_at({*ip, true}).rule.is_mapped) return std::nullopt;
+    if (ip && !user.site_at({*ip, true}).is_mapped) return std::nullopt;
   }
   if (architecture != nullptr) return unwind(*architecture, sample, chain, user);
 
@@ -121,15 +121,15 @@ std::optional<Cut> StackBuilder::unwind(const unwind::Architecture& architecture
   unwound_.clear();
   const unwind::Ending ending =
       unwind::walk(architecture, {sample.regs, *sample.user_stack, chain.user}, user, unwound_);
-  for (const unwind::CodeAddress& address : unwound_) add(address.ip, user.site_at(address));
+  for (const unwind::Step& step : unwound_) add(step.address.ip, Site::of(step));
 
   if (log_.enabled(Topic::kUnwind)) {
     log_.say("tid {} at {}: {} bytes of stack", sample.tid, sample.time.value_or(0),
              sample.user_stack->size());
-    for (const unwind::CodeAddress& address : unwound_) {
-      const Site& site = user.site_at(address);
-      log_.say("  {:#x} {}+{:#x}: {}", address.ip, site.object.path,
-               static_cast<u64>(site.lookup_offset), site.rule.row ? "CFI" : "no CFI");
+    for (const unwind::Step& step : unwound_) {
+      const Site& site = Site::of(step);
+      log_.say("  {:#x} {}+{:#x}: {}", step.address.ip, site.object.path,
+               static_cast<u64>(site.lookup_offset), site.row ? "CFI" : "no CFI");
     }
     log_.say("  stopped: {}", describe(ending));
   }

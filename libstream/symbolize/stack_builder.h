@@ -46,7 +46,7 @@ class StackBuilder {
   u64 least_chain_limit_;
   u64 count_ = 1;  // of the sample at hand
   std::vector<StackEntry> stack_;
-  std::vector<unwind::CodeAddress> unwound_;
+  std::vector<unwind::Step> unwound_;
 };
 
 }  // namespace perfpipe::symbolize

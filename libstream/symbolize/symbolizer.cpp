@@ -3,6 +3,7 @@
 #include "symbolize/locator.h"
 #include "symbolize/merger.h"
 #include "symbolize/namer.h"
+#include "symbolize/repeat_counter.h"
 
 namespace perfpipe::symbolize {
 
@@ -11,13 +12,17 @@ struct Symbolizer::Stages {
       : recording(settings, log),
         namer(recording.sites, recording.kernel, output),
         merger(namer),
-        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer) {}
+        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer),
+        repeats(locator),
+        first(settings.merge ? static_cast<Sink&>(repeats) : locator) {}
 
   Recording recording;
   Tally tally;
   Namer namer;
   Merger merger;
   Locator locator;
+  RepeatCounter repeats;
+  Sink& first;
 };
 
 Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
@@ -25,7 +30,7 @@ Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
 
 Symbolizer::~Symbolizer() = default;
 
-Sink& Symbolizer::input() { return stages_->locator; }
+Sink& Symbolizer::input() { return stages_->first; }
 
 bool Symbolizer::report_shortfalls() const {
   return symbolize::report_shortfalls(stages_->tally, stages_->recording.sites, log_);

@@ -19,9 +19,7 @@ class UserCode {
   class View final : public unwind::RuleSource {
    public:
     Site& site_at(unwind::CodeAddress address);
-    const unwind::Rule& rule_at(unwind::CodeAddress address) override {
-      return site_at(address).rule;
-    }
+    const unwind::Rule& rule_at(unwind::CodeAddress address) override { return site_at(address); }
     // Between an exec and the new program's first instruction, the user registers are the old
     // one's.
     bool may_be_in_exec() const;

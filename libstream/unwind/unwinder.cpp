@@ -13,8 +13,8 @@ constexpr size_t kMostFrames = 8192;
 class Walk {
  public:
   Walk(const Architecture& architecture, const UserState& state, RuleSource& rules,
-       std::vector<CodeAddress>& addresses)
-      : arch_(architecture), chain_(state.chain), rules_(rules), addresses_(addresses) {
+       std::vector<Step>& steps)
+      : arch_(architecture), chain_(state.chain), rules_(rules), steps_(steps) {
     for (size_t reg = 0; reg < arch_.perf_numbers.size(); ++reg) {
       registers_.set(reg, state.registers.get(arch_.perf_numbers[reg]));
     }
@@ -27,20 +27,22 @@ class Walk {
     const Rule* rule = &rules_.rule_at(here);
     bool came_by_frame_pointer = false;
     for (size_t count = 0; count < kMostFrames; ++count) {
-      addresses_.push_back(here);
+      steps_.push_back({here, rule});
       const CfiRow& row = rule->row ? *rule->row : arch_.frame_pointer_row;
-      const auto frame_pointer = registers_.get(arch_.frame_pointer);
       if (row.is_outermost) return Ending::kRoot;
+      const bool has_frame_pointer = registers_.knows(arch_.frame_pointer);
+      const Address frame_pointer = has_frame_pointer ? registers_[arch_.frame_pointer] : 0;
       // The ABI ends a chain with zero, but in code without frame pointers that is just a number.
-      if (!rule->row && came_by_frame_pointer && frame_pointer == 0) return Ending::kRoot;
-
-      if (const auto failure = step(row, here.ip)) {
+      if (came_by_frame_pointer && !rule->row && has_frame_pointer && frame_pointer == 0) {
+        return Ending::kRoot;
+      }
+      if (const auto failure = restore_caller(row, here.ip)) {
         const bool can_splice = failure == Ending::kCopyEnded && arch_.keeps_frame_pointer(row);
-        return can_splice && frame_pointer ? splice(*frame_pointer, rule->row.has_value())
-                                           : *failure;
+        return can_splice && has_frame_pointer ? splice(frame_pointer, rule->row.has_value())
+                                               : *failure;
       }
       came_by_frame_pointer = !rule->row;
-      here = {*registers_.get(arch_.return_address), row.is_signal_frame};
+      here = {registers_[arch_.return_address], row.is_signal_frame};
       if (here.ip == 0) return came_by_frame_pointer ? Ending::kNoWayOn : Ending::kRoot;
       rule = &rules_.rule_at(here);
       if (!rule->is_mapped) break;
@@ -50,32 +52,38 @@ class Walk {
 
  private:
   // Turns the registers into the caller's, or says why not.
-  std::optional<Ending> step(const CfiRow& row, Address ip) {
-    const u64 stack_pointer = registers_.get(arch_.stack_pointer).value_or(0);
+  std::optional<Ending> restore_caller(const CfiRow& row, Address ip) {
+    const u64 stack_pointer =
+        registers_.knows(arch_.stack_pointer) ? registers_[arch_.stack_pointer] : 0;
+    stack_.prefetch_above(stack_pointer);
     registers_.set(arch_.return_address, ip);  // PLT rules compute with it
-    const bool has_expression = row.unusual && !row.unusual->cfa.empty();
-    const auto base = has_expression ? evaluate(row.unusual->cfa, registers_, stack_, std::nullopt)
-                                     : registers_.get(row.cfa_register);
-    if (!base) return Ending::kCopyEnded;
-    const u64 cfa = *base + row.cfa_offset;
+    u64 cfa = row.cfa_offset;
+    if (row.unusual && !row.unusual->cfa.empty()) [[unlikely]] {
+      const auto value = evaluate(row.unusual->cfa, registers_, stack_, std::nullopt);
+      if (!value) return Ending::kCopyEnded;
+      cfa += *value;
+    } else {
+      if (!registers_.knows(row.cfa_register)) return Ending::kCopyEnded;
+      cfa += registers_[row.cfa_register];
+    }
     // Only a signal may lead down, from an alternate stack.
     if (cfa < stack_pointer && !row.is_signal_frame) return Ending::kNoWayOn;
 
     row.unusual ? restore_computed(*row.unusual, cfa) : restore_defaults(cfa);
-    for (const CfiRow::Saved& saved : std::span(row.saved.data(), row.saved_count)) {
+    const StackCopy stack = stack_;  // in registers, where stores cannot seem to change it
+    for (const auto [reg, words_from_cfa] : std::span(row.saved.data(), row.saved_count)) {
+      const Address slot = cfa + words_from_cfa * CfiRow::kWordSize;
       // In an epilogue a register that has been popped still has its rule, but needs none.
-      const Address slot = cfa + saved.words_from_cfa * CfiRow::kWordSize;
-      if (slot >= stack_pointer) registers_.set(saved.reg, stack_.word_at(slot));
+      if (slot < stack_pointer) continue;
+      stack.has_word_at(slot) ? registers_.set(reg, stack[slot]) : registers_.forget(reg);
     }
-    if (!registers_.get(arch_.return_address)) {
-      return cfa > stack_pointer ? Ending::kCopyEnded : Ending::kNoWayOn;
-    }
-    return std::nullopt;
+    if (registers_.knows(arch_.return_address)) return std::nullopt;
+    return cfa > stack_pointer ? Ending::kCopyEnded : Ending::kNoWayOn;
   }
 
   void restore_defaults(u64 cfa) {
     registers_.set(arch_.stack_pointer, cfa);
-    registers_.set(arch_.return_address, std::nullopt);
+    registers_.forget(arch_.return_address);
   }
 
   void restore_computed(const CfiRow::Unusual& rules, u64 cfa) {
@@ -100,7 +108,7 @@ class Walk {
       const CodeAddress here{ip, false};
       const Rule& rule = rules_.rule_at(here);
       if (!rule.is_mapped) break;
-      addresses_.push_back(here);
+      steps_.push_back({here, &rule});
       if (rule.row && rule.row->is_outermost) return Ending::kRoot;
       // Beyond code that keeps no frame pointer, the chain skips frames or is junk.
       if (rule.row && !arch_.keeps_frame_pointer(*rule.row)) break;
@@ -111,7 +119,7 @@ class Walk {
   const Architecture& arch_;
   std::span<const u64> chain_;
   RuleSource& rules_;
-  std::vector<CodeAddress>& addresses_;
+  std::vector<Step>& steps_;
   RegisterFile registers_;
   StackCopy stack_;
   std::optional<Address> first_frame_pointer_;
@@ -120,10 +128,10 @@ class Walk {
 }  // namespace
 
 Ending walk(const Architecture& architecture, const UserState& state, RuleSource& rules,
-            std::vector<CodeAddress>& addresses) {
+            std::vector<Step>& steps) {
   const auto ip = state.registers.get(architecture.perf_instruction_pointer);
   if (!ip) return Ending::kNoWayOn;
-  return Walk(architecture, state, rules, addresses).run(*ip);
+  return Walk(architecture, state, rules, steps).run(*ip);
 }
 
 }  // namespace perfpipe::unwind

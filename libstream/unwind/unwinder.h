@@ -35,6 +35,12 @@ class RuleSource {
   virtual const Rule& rule_at(CodeAddress address) = 0;
 };
 
+// A frame that a walk has found.
+struct Step {
+  CodeAddress address;
+  const Rule* rule;
+};
+
 // Why a walk stopped.
 enum class Ending : u8 {
   kRoot,
@@ -49,8 +55,8 @@ struct UserState {
   std::span<const u64> chain;
 };
 
-// Appends the stack to `addresses`, innermost first.
+// Appends the stack to `steps`, innermost first.
 Ending walk(const Architecture& architecture, const UserState& state, RuleSource& rules,
-            std::vector<CodeAddress>& addresses);
+            std::vector<Step>& steps);
 
 }  // namespace perfpipe::unwind

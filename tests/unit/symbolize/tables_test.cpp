@@ -10,8 +10,10 @@ std::string name_of(const std::optional<Kallsyms::Symbol>& symbol) {
   return symbol ? std::string(symbol->name) : "nothing";
 }
 
+Kallsyms kallsyms_of(Bytes text) { return Kallsyms(io::Input::from_bytes(text)); }
+
 TEST(Kallsyms, ASymbolRunsToTheNextButNotPastTheCode) {
-  const Kallsyms table(
+  const Kallsyms table = kallsyms_of(
       "1000 T _text\r\n1000 T start\r\n2000 T _etext\r\n1100 t second\r\n3000 D data\r\n"
       "4000 T last\r\n9040 t in_module\t[mod]\r\n");
   EXPECT_EQ(table.address_of("_text"), 0x1000);
@@ -24,8 +26,8 @@ TEST(Kallsyms, ASymbolRunsToTheNextButNotPastTheCode) {
 }
 
 TEST(Kallsyms, KnowsWhenAddressesAreHidden) {
-  EXPECT_TRUE(Kallsyms("0000 T _text\n0000 T start\n").is_hidden());
-  EXPECT_FALSE(Kallsyms("0000 A per_cpu\n1000 T start\n").is_hidden());
+  EXPECT_TRUE(kallsyms_of("0000 T _text\n0000 T start\n").is_hidden());
+  EXPECT_FALSE(kallsyms_of("0000 A per_cpu\n1000 T start\n").is_hidden());
 }
 
 std::string name_at(const JitTable& table, Address address, std::optional<u64> time = {}) {

@@ -45,10 +45,10 @@ class Unwinder : public ::testing::Test, RuleSource {
     registers.set(8, ip);
     registers.set(7, kTop);
     registers.set(6, bp);
-    std::vector<CodeAddress> addresses;
+    std::vector<Step> steps;
     const Ending ending =
-        walk(x86(), {registers, bytes_of(words.data(), words.size()), chain}, *this, addresses);
-    for (const CodeAddress& address : addresses) ips.push_back(address.ip);
+        walk(x86(), {registers, bytes_of(words.data(), words.size()), chain}, *this, steps);
+    for (const Step& step : steps) ips.push_back(step.address.ip);
     return ending;
   }
 

@@ -1,0 +1,90 @@
+#include "ndjson/usual_members.h"
+
+#include <charconv>
+
+#include "base/text.h"
+#include "ndjson/json_text.h"
+
+namespace perfpipe::ndjson {
+namespace {
+
+// Each of these takes one value from the front of `text`. After a failure, `text` is of no use.
+
+template <class T>
+bool take_number(std::string_view& text, T& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const size_t size = end - text.data();
+  const bool has_leading_zero = (text.starts_with('0') && size > 1) || text.starts_with("-0");
+  text.remove_prefix(size);
+  return error == std::errc() && !has_leading_zero;
+}
+
+bool take_string(std::string_view& text, std::string_view& string) {
+  if (!take_prefix(text, "\"")) return false;
+  string = text.substr(0, plain_length(text));
+  text.remove_prefix(string.size());
+  return take_prefix(text, "\"");
+}
+
+bool take_address(std::string_view& text, Address& address) {
+  return take_prefix(text, "\"0x") && take_hex_digits(text, address) && take_prefix(text, "\"");
+}
+
+bool take_true(std::string_view& text, bool& flag) { return flag = take_prefix(text, "true"); }
+
+bool take_mode(std::string_view& text, CpuMode& mode) {
+  std::string_view name;
+  if (!take_string(text, name)) return false;
+  mode = cpu_mode_named(name);
+  return true;
+}
+
+bool take_chain_entry(std::string_view& text, u64& entry) {
+  if (text.starts_with("\"0x")) return take_address(text, entry);
+  std::string_view word;
+  const auto marker = take_string(text, word) ? marker_named(word) : std::nullopt;
+  entry = marker.value_or(0);
+  return marker.has_value();
+}
+
+// Takes a whole member into `field`, or nothing.
+template <class T, class Take>
+[[gnu::always_inline]] inline void take_member(std::string_view& json, std::string_view start,
+                                               auto& field, Take take_value) {
+  std::string_view rest = json;
+  T value{};
+  if (!take_prefix(rest, start) || !take_value(rest, value)) return;
+  if (!rest.starts_with(',') && !rest.starts_with('}')) return;  // as in 1.7e+18
+  field = value;
+  json = rest;
+}
+
+}  // namespace
+
+void take_usual_members(std::string_view& json, Sample& sample, std::vector<u64>& callchain) {
+  using Chain = std::span<const u64>;
+  const auto take_chain = [&callchain](std::string_view& text, Chain& chain) {
+    callchain.clear();
+    do {
+      if (!take_chain_entry(text, callchain.emplace_back())) return false;
+    } while (take_prefix(text, ","));
+    chain = callchain;
+    return take_prefix(text, "]");
+  };
+  take_member<std::string_view>(json, R"(,"event":)", sample.event, take_string);
+  take_member<std::string_view>(json, R"(,"comm":)", sample.comm, take_string);
+  take_member<i32>(json, R"(,"pid":)", sample.pid, take_number<i32>);
+  take_member<i32>(json, R"(,"tid":)", sample.tid, take_number<i32>);
+  take_member<u64>(json, R"(,"time":)", sample.time, take_number<u64>);
+  take_member<u32>(json, R"(,"cpu":)", sample.cpu, take_number<u32>);
+  take_member<u64>(json, R"(,"period":)", sample.period, take_number<u64>);
+  take_member<u64>(json, R"(,"count":)", sample.count, take_number<u64>);
+  take_member<CpuMode>(json, R"(,"mode":)", sample.mode, take_mode);
+  take_member<Address>(json, R"(,"ip":)", sample.ip, take_address);
+  take_member<bool>(json, R"(,"exact_ip":)", sample.exact_ip, take_true);
+  take_member<Address>(json, R"(,"addr":)", sample.addr, take_address);
+  take_member<bool>(json, R"(,"truncated":)", sample.truncated, take_true);
+  take_member<Chain>(json, R"(,"callchain":[)", sample.callchain, take_chain);
+}
+
+}  // namespace perfpipe::ndjson
