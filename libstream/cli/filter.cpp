@@ -112,6 +112,10 @@ void Filter::read_events(io::Input& input, Encoding encoding, Sink& sink, Stage 
   }
   require_stage(input, encoding, stage, log_.tool());
   Inspector inspector(*this, input, log_, stage, sink);
+  input.on_blocking([&] {
+    sink.on_pause();
+    output().flush();
+  });
   raw_input_name_ = encoding == Encoding::kRaw ? input.name() : "";
   if (encoding == Encoding::kRaw) return perfdata::read(input, inspector, interest);
   if (!ndjson_) ndjson_ = std::make_unique<ndjson::Reader>();

@@ -23,7 +23,7 @@ Attribution Attributor::attribute(const Sample& sample) {
   const Address ip = sample.ip.value_or(sample.stack.front().ip);
   const auto shift = static_cast<i64>(ip - sample.stack.front().ip);
   const EventKind event = events_.of(sample);
-  result.object_path = frame->object.path;
+  result.object_path = frame->object->path;
 
   // A chain may start with the user's frames even though the sample is the kernel's.
   if (sample.mode == CpuMode::kKernel || sample.mode == CpuMode::kGuestKernel) {
@@ -49,11 +49,11 @@ Attributor::Known Attributor::look_into(const Frame& frame, i64 shift, const Sam
                                         Timing timing) {
   const auto failure = [](Why why) { return Known{why, nullptr, nullptr, {}}; };
   log_.debug(Topic::kTypeProfile, "{} at {}+{:#x} in {}", sample.event,
-             frame.sym.empty() ? "?" : frame.sym, frame.off.value_or(0), frame.object.path);
+             frame.sym.empty() ? "?" : frame.sym, frame.off.value_or(0), frame.object->path);
   if (!origin_.arch.empty() && origin_.arch != "x86_64") return failure(Why::kOtherArchitecture);
   if (timing == Timing::kNone) return failure(Why::kNotDataEvent);
   if (frame.kernel) return failure(Why::kKernel);
-  if (frame.jit || !frame.dso_off || !frame.object.is_file()) return failure(Why::kNoObject);
+  if (frame.jit || !frame.dso_off || !frame.object->is_file()) return failure(Why::kNoObject);
 
   Object* object = object_of(frame, sample);
   if (object == nullptr) return failure(Why::kNoFile);
@@ -76,9 +76,9 @@ Attributor::Known Attributor::look_into(const Frame& frame, i64 shift, const Sam
 }
 
 Attributor::Object* Attributor::object_of(const Frame& frame, const Sample& sample) {
-  const auto [known, is_new] = by_identity_.try_emplace(frame.object.key());
+  const auto [known, is_new] = by_identity_.try_emplace(frame.object->key());
   if (!is_new) return known->second;
-  objects::Binary* binary = finder_.find(frame.object, origin_, sample.time).binary;
+  objects::Binary* binary = finder_.find(*frame.object, origin_, sample.time).binary;
   if (binary == nullptr) return nullptr;
 
   Object& object = *(known->second = &objects_[binary]);

@@ -14,6 +14,8 @@ class Sink {
   virtual void on_record(const Record& record) = 0;
   // A filter may change the sample before passing it on.
   virtual void on_sample(Sample& sample) = 0;
+  // The input is about to wait for more. What was held back only for speed should go on.
+  virtual void on_pause() {}
   // All inputs have been read.
   virtual void on_end() {}
 };

@@ -11,7 +11,7 @@ FrameKind kind_of(const Frame& frame) {
 }
 
 std::string_view object_name(const Frame& frame) {
-  const std::string_view path = frame.object.path;
+  const std::string_view path = frame.object->path;
   // The kernel's map has the name of a symbol appended: "[kernel.kallsyms]_text".
   if (const size_t close = path.rfind(']'); path.starts_with('[') && close != path.npos) {
     return path.substr(0, close + 1);
@@ -20,7 +20,7 @@ std::string_view object_name(const Frame& frame) {
 }
 
 std::string frame_name(const Frame& frame) {
-  if (!frame.sym.empty()) return frame.sym;
+  if (!frame.sym.empty()) return std::string(frame.sym);
   const std::string object(object_name(frame));
   return object.starts_with('[') && object.ends_with(']') ? object : '[' + object + ']';
 }

@@ -9,7 +9,7 @@
 namespace perfpipe::ndjson {
 namespace {
 
-bool needs_no_escape(char c) { return (c >= ' ') & (c <= '~') & (c != '"') & (c != '\\'); }
+bool needs_no_escape(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
 
 // U+F780 to U+F7FF.
 bool starts_with_byte_escape(std::string_view text) {
@@ -73,13 +73,16 @@ struct ValueAppender {
 }  // namespace
 
 size_t plain_length(Bytes bytes) {
-  constexpr size_t kVectorSize = 16;
+  constexpr u64 kEachByte = 0x0101010101010101;
   size_t length = 0;
-  // The compiler makes vector instructions of this.
-  for (; length + kVectorSize <= bytes.size(); length += kVectorSize) {
-    u8 special = 0;
-    for (size_t i = 0; i < kVectorSize; ++i) special |= !needs_no_escape(bytes[length + i]);
-    if (special != 0) break;
+  for (; length + sizeof(u64) <= bytes.size(); length += sizeof(u64)) {
+    // Each term sets the top bit of the first byte of its kind, and perhaps those of later bytes.
+    const u64 word = load<u64>(&bytes[length]);
+    const u64 special =
+        ((word - ' ' * kEachByte) | word | (word + kEachByte) |
+         ((word ^ '"' * kEachByte) - kEachByte) | ((word ^ '\\' * kEachByte) - kEachByte)) &
+        0x80 * kEachByte;
+    if (special != 0) return length + std::countr_zero(special) / 8;
   }
   while (length < bytes.size() && needs_no_escape(bytes[length])) ++length;
   return length;
@@ -107,33 +110,6 @@ void append_members(std::string& json, const Fields& fields) {
     json += ':';
     append_value(json, field.value);
   }
-}
-
-void append_frame_after_ip(std::string& json, const Frame& frame) {
-  json += '"';
-  const ValueAppender append{json};
-  const auto add = [&](std::string_view name, const auto& value) {
-    json.append(",\"").append(name).append("\":");
-    append(value);
-  };
-  if (!frame.sym.empty()) add("sym", frame.sym);
-  if (frame.off) add("off", *frame.off);
-  if (!frame.object.path.empty()) add("dso", frame.object.path);
-  if (!frame.object.build_id.empty()) add("build_id", frame.object.build_id.hex());
-  if (const auto& inode = frame.object.inode) {
-    add("inode", fmt::format("{}:{}:{}:{}", inode->device_major, inode->device_minor, inode->number,
-                             inode->generation));
-  }
-  if (frame.dso_off) add("dso_off", Hex{static_cast<u64>(*frame.dso_off)});
-  if (!frame.file.empty()) add("file", frame.file);
-  if (frame.line != 0) add("line", frame.line);
-  if (!frame.why.empty()) add("why", frame.why);
-  if (frame.kernel) add("kernel", true);
-  if (frame.inlined) add("inlined", true);
-  if (frame.jit) add("jit", true);
-  if (frame.interrupted) add("interrupted", true);
-  append_members(json, frame.unknown_fields);
-  json += '}';
 }
 
 std::string unescape_bytes(std::string_view text) {

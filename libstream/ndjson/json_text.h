@@ -9,7 +9,6 @@
 #include <string>
 
 #include "base/cursor.h"
-#include "event/frame.h"
 #include "event/value.h"
 
 namespace perfpipe::ndjson {
@@ -22,9 +21,8 @@ void append_value(std::string& json, const Value& value);
 // Each as `,"name":value`.
 void append_members(std::string& json, const Fields& fields);
 
+// How every frame that Writer writes begins.
 inline constexpr std::string_view kFrameStart = R"({"ip":"0x)";
-// What follows kFrameStart and the digits. It is the same wherever the object was mapped.
-void append_frame_after_ip(std::string& json, const Frame& frame);
 
 inline bool may_hold_escapes(std::string_view text) { return text.find('\xef') != text.npos; }
 // The bytes that a parsed JSON string stands for.

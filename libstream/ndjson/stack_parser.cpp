@@ -4,61 +4,6 @@
 #include "ndjson/json_text.h"
 
 namespace perfpipe::ndjson {
-namespace {
-
-Inode as_inode(const Member& member) {
-  std::string_view text = as_text(member);
-  const auto next = [&] {
-    const auto number = parse_number<u64>(take_until(text, ':'));
-    if (!number) throw_wrong_kind(member, "MAJOR:MINOR:INODE:GENERATION");
-    return *number;
-  };
-  return {static_cast<u32>(next()), static_cast<u32>(next()), next(), next()};
-}
-
-BuildId as_build_id(const Member& member) {
-  auto id = BuildId::from_hex(as_text(member));
-  if (!id) throw_wrong_kind(member, "hexadecimal bytes");
-  return std::move(*id);
-}
-
-void set_field(Frame& frame, const Member& member) {
-  const std::string_view name = member.key;
-  const auto bytes = [&] { return unescape_bytes(as_text(member)); };
-  // clang-format off
-  if (name == "sym") frame.sym = bytes();
-  else if (name == "off") frame.off = as_u64(member);
-  else if (name == "dso") frame.object.path = bytes();
-  else if (name == "build_id") frame.object.build_id = as_build_id(member);
-  else if (name == "inode") frame.object.inode = as_inode(member);
-  else if (name == "dso_off") frame.dso_off = FileOffset{as_u64(member)};
-  else if (name == "file") frame.file = bytes();
-  else if (name == "line") frame.line = static_cast<u32>(as_u64(member));
-  else if (name == "why") frame.why = bytes();
-  else if (name == "kernel") frame.kernel = as_flag(member);
-  else if (name == "inlined") frame.inlined = as_flag(member);
-  else if (name == "jit") frame.jit = as_flag(member);
-  else if (name == "interrupted") frame.interrupted = as_flag(member);
-  else frame.unknown_fields.add(unescape_bytes(name), to_value(member.value));
-  // clang-format on
-}
-
-Frame to_frame(Element element, Address& ip) {
-  simdjson::dom::object members;
-  if (element.get(members) != simdjson::SUCCESS) throw BadEvent("a frame must be an object");
-  Frame frame;
-  for (const Member& member : members) {
-    if (member.value.is_null()) continue;
-    if (member.key == "ip") {
-      ip = as_u64(member);
-    } else {
-      set_field(frame, member);
-    }
-  }
-  return frame;
-}
-
-}  // namespace
 
 bool StackParser::parse_compact(std::string_view text, i32 tid, std::vector<StackEntry>& stack) {
   guesses_.resize(size_t{1} << kGuessBits);
@@ -128,26 +73,32 @@ StackParser::Known StackParser::recognise(std::string_view text) {
   if (const auto known = by_text_.find(text); known != by_text_.end()) {
     return {known->first, known->second};
   }
-  Element element;
-  if (parser_.parse({R"({"ip":"0x0)", text}).get(element) != simdjson::SUCCESS) return {};
-  Address ignored = 0;
-  return remember(text, to_frame(element, ignored));
+  simdjson::dom::object members;
+  if (parser_.parse({kFrameStart, text}).get(members) != simdjson::SUCCESS) return {};
+  return remember(text, members);
 }
 
 void StackParser::parse(const Member& member, std::vector<StackEntry>& stack) {
   for (const Element element : as<simdjson::dom::array>(member, "an array")) {
+    simdjson::dom::object members;
+    if (element.get(members) != simdjson::SUCCESS) throw BadEvent("a frame must be an object");
     Address ip = 0;
-    Frame frame = to_frame(element, ip);
-    std::string text;
-    append_frame_after_ip(text, frame);
+    std::string text = "{";  // which no compact frame's text starts with
+    for (const Member& field : members) {
+      if (field.key != "ip") {
+        text += simdjson::minify(field);
+      } else if (!field.value.is_null()) {
+        ip = as_u64(field);
+      }
+    }
     const auto known = by_text_.find(text);
-    stack.push_back(
-        {ip, known != by_text_.end() ? known->second : remember(text, std::move(frame)).frame});
+    stack.push_back({ip, known != by_text_.end() ? known->second : remember(text, members).frame});
   }
 }
 
-StackParser::Known StackParser::remember(std::string_view text, Frame frame) {
-  const Known known{texts_.copy(text), &frames_.add(std::move(frame))};
+StackParser::Known StackParser::remember(std::string_view text, simdjson::dom::object members) {
+  const Frame& frame = frames_.add(members);
+  const Known known{texts_.copy(text), &frame};
   by_text_.emplace(known.text, known.frame);
   return known;
 }

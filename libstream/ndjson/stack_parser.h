@@ -6,8 +6,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "event/frame.h"
-#include "ndjson/dom.h"
+#include "ndjson/frame_table.h"
 
 namespace perfpipe::ndjson {
 
@@ -59,7 +58,7 @@ class StackParser {
   bool read_frames(std::string_view text, const Recent& earlier);
   Guess read_frame(std::string_view text);
   Known recognise(std::string_view text);
-  Known remember(std::string_view text, Frame frame);
+  Known remember(std::string_view text, simdjson::dom::object members);
 
   Parser parser_;
   FrameTable frames_;

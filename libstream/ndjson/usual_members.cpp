@@ -1,6 +1,7 @@
 #include "ndjson/usual_members.h"
 
-#include <charconv>
+#include <algorithm>
+#include <limits>
 
 #include "base/text.h"
 #include "ndjson/json_text.h"
@@ -12,11 +13,15 @@ namespace {
 
 template <class T>
 bool take_number(std::string_view& text, T& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const size_t size = end - text.data();
-  const bool has_leading_zero = (text.starts_with('0') && size > 1) || text.starts_with("-0");
+  const size_t most = std::min<size_t>(text.size(), std::numeric_limits<T>::digits10);
+  size_t size = 0;
+  T value = 0;
+  for (; size < most && text[size] >= '0' && text[size] <= '9'; ++size)
+    value = value * 10 + (text[size] - '0');
+  const bool is_valid = size == 1 || (size > 1 && text.front() != '0');
+  number = value;
   text.remove_prefix(size);
-  return error == std::errc() && !has_leading_zero;
+  return is_valid;
 }
 
 bool take_string(std::string_view& text, std::string_view& string) {

@@ -37,6 +37,19 @@ Array counters_as_value(std::span<const Counter> counters) {
   return members;
 }
 
+std::string members_of(const ObjectId& object) {
+  Fields fields;
+  if (!object.path.empty()) fields.add("dso", object.path);
+  if (!object.build_id.empty()) fields.add("build_id", object.build_id.hex());
+  if (const auto& inode = object.inode) {
+    fields.add("inode", fmt::format("{}:{}:{}:{}", inode->device_major, inode->device_minor,
+                                    inode->number, inode->generation));
+  }
+  std::string json;
+  append_members(json, fields);
+  return json;
+}
+
 void append_registers(std::string& json, const Registers& registers) {
   json.append(R"(,"regs":{"abi":")").append(name_of(registers.abi)) += '"';
   for (u64 mask = registers.mask; mask != 0; mask &= mask - 1) {
@@ -138,10 +151,24 @@ void Writer::write_stack(std::span<const StackEntry> stack) {
 }
 
 Writer::FrameText Writer::render(Address ip, const Frame& frame) {
-  char digits[16];
-  scratch_.assign(kFrameStart).append(digits, put_hex_digits(digits, ip));
-  append_frame_after_ip(scratch_, frame);
-  return {ip, arena_.copy(scratch_ += ',')};
+  std::string& json = scratch_;
+  json = R"({"ip":)";
+  append_value(json, Hex{ip});
+  if (!frame.sym.empty()) append_string(json += R"(,"sym":)", frame.sym);
+  if (frame.off) append_value(json += R"(,"off":)", *frame.off);
+  const auto [object, is_new] = object_texts_.try_emplace(frame.object);
+  if (is_new) object->second = members_of(*frame.object);
+  json += object->second;
+  if (frame.dso_off) append_value(json += R"(,"dso_off":)", Hex{static_cast<u64>(*frame.dso_off)});
+  if (!frame.file.empty()) append_string(json += R"(,"file":)", frame.file);
+  if (frame.line != 0) append_value(json += R"(,"line":)", frame.line);
+  if (!frame.why.empty()) append_string(json += R"(,"why":)", frame.why);
+  if (frame.kernel) json += R"(,"kernel":true)";
+  if (frame.inlined) json += R"(,"inlined":true)";
+  if (frame.jit) json += R"(,"jit":true)";
+  if (frame.interrupted) json += R"(,"interrupted":true)";
+  if (frame.unknown_fields != nullptr) append_members(json, *frame.unknown_fields);
+  return {ip, arena_.copy(json += "},")};
 }
 
 }  // namespace perfpipe::ndjson

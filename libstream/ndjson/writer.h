@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "event/sink.h"
 #include "io/output.h"
 
@@ -43,6 +44,7 @@ class Writer final : public Sink {
   Names names_;
   Arena arena_;
   std::vector<FrameText> frame_texts_;  // by Frame::id
+  HashMap<const ObjectId*, std::string> object_texts_;
   bool made_private_ = false;
 };
 

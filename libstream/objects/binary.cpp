@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "elf/debug_link.h"
 #include "elf/demangle.h"
@@ -55,15 +56,14 @@ class Binary::Tables {
     if (!symbol) return {};
     Description description{{}, {spelled(symbol->name, style), {}, 0}, symbol->start, symbol->size};
     if (frames.empty()) return description;
-    description.physical.file = std::move(frames.back().file);
+    description.physical.file = kept(frames.back().file);
     description.physical.line = frames.back().line;
     frames.pop_back();
     if (!style.inlines) return description;
     description.inlined.reserve(frames.size());
-    for (elf::SourceFrame& frame : frames) {
+    for (const elf::SourceFrame& frame : frames) {
       if (frame.name.empty()) continue;
-      description.inlined.push_back(
-          {spelled(frame.name, style), std::move(frame.file), frame.line});
+      description.inlined.push_back({spelled(frame.name, style), kept(frame.file), frame.line});
     }
     return description;
   }
@@ -73,11 +73,14 @@ class Binary::Tables {
                             const NameStyle& style) {
     if (!plt_) plt_.emplace(binary_.file(), symbols_);
     if (const auto stub = plt_->find(address)) {
-      const std::string name = spelled(stub->name, style);
-      return {{}, {name.substr(0, name.find('@')) + "@plt", {}, 0}, stub->start, stub->size};
+      const std::string_view name = spelled(stub->name, style);
+      return {{},
+              {kept(std::string(name.substr(0, name.find('@'))) + "@plt"), {}, 0},
+              stub->start,
+              stub->size};
     }
     // The part that all stubs share has no name but its section's.
-    return {{}, {std::string(section.name), {}, 0}, ElfAddress{section.address}, section.size};
+    return {{}, {section.name, {}, 0}, ElfAddress{section.address}, section.size};
   }
 
   std::optional<elf::Symbol> symbol_at(ElfAddress address) const {
@@ -109,11 +112,17 @@ class Binary::Tables {
     return std::move(found.frames);
   }
 
-  std::string spelled(std::string_view name, const NameStyle& style) {
-    if (!style.demangle || !elf::is_mangled(name)) return std::string(name);
+  std::string_view spelled(std::string_view name, const NameStyle& style) {
+    if (!style.demangle || !elf::is_mangled(name)) return name;
     const auto [entry, is_new] = demangled_[style.params ? 1 : 0].try_emplace(name.data());
-    if (is_new) entry->second = elf::demangle(name, style.params);
+    if (is_new) entry->second = arena_.copy(elf::demangle(name, style.params));
     return entry->second;
+  }
+
+  std::string_view kept(std::string_view text) {
+    if (text.empty()) return {};
+    const auto known = kept_.find(text);
+    return known != kept_.end() ? *known : *kept_.insert(arena_.copy(text)).first;
   }
 
   Binary& binary_;
@@ -124,7 +133,9 @@ class Binary::Tables {
   std::optional<elf::PltTable> plt_;
   std::vector<elf::Symbol> vdso_bodies_;
   std::optional<elf::InlineIndex> inlines_;
-  HashMap<const char*, std::string> demangled_[2];  // without parameters, and with them
+  Arena arena_;
+  HashSet<std::string_view, BytesHash> kept_;
+  HashMap<const char*, std::string_view> demangled_[2];  // without parameters, and with them
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)

@@ -22,10 +22,10 @@ struct NameStyle {
   bool lines = false;
 };
 
-// A function that an address lies in, and where in its source.
+// A function that an address lies in, and where in its source. Its binary owns the text.
 struct Function {
-  std::string name;
-  std::string file;  // only with NameStyle::lines
+  std::string_view name;
+  std::string_view file;  // only with NameStyle::lines
   u32 line = 0;
 };
 

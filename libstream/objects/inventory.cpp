@@ -79,10 +79,10 @@ void Inventory::on_sample(Sample& sample) {
   // What psym writes has the objects in its frames.
   for (const StackEntry& entry : sample.stack) {
     const Frame& frame = *entry.frame;
-    if (frame.object.path.empty() || frame.jit || !hit_frames_.insert(&frame).second) continue;
-    Item& item = item_for(frame.object, frame.kernel ? CpuMode::kKernel : CpuMode::kUser);
+    if (frame.object->path.empty() || frame.jit || !hit_frames_.insert(&frame).second) continue;
+    Item& item = item_for(*frame.object, frame.kernel ? CpuMode::kKernel : CpuMode::kUser);
     item.is_hit = true;
-    if (frame.object.inode && item.mapped_at.empty()) item.mapped_at.insert(sample.time);
+    if (frame.object->inode && item.mapped_at.empty()) item.mapped_at.insert(sample.time);
   }
   if (!finds_hits_ || !sample.stack.empty()) return;
   CpuMode mode = sample.mode;

@@ -85,7 +85,7 @@ u32 PprofWriter::string_id(std::string_view text) { return strings_.intern(print
 u32 PprofWriter::of_frame(const Frame& frame) {
   const Function function{string_id(fold::frame_name(frame)), string_id(frame.file)};
   return lines_.id_of({.address = static_cast<u64>(frame.dso_off.value_or(FileOffset{})),
-                       .object = note_object(frame.object),
+                       .object = note_object(*frame.object),
                        .function = functions_.id_of(function),
                        .line = frame.line,
                        .inlined = frame.inlined});

@@ -259,7 +259,7 @@ std::string ScriptWriter::frame_text(const Frame& frame, ScriptFields fields) co
     }
   }
   if (fields.has(F::kDso) && !frame.inlined) {
-    append_safely(text += " (", or_unknown(frame.object.path));
+    append_safely(text += " (", or_unknown(frame.object->path));
     text += ')';
   }
   if (fields.has(F::kSrcline) && !frame.file.empty()) {

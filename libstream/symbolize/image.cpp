@@ -27,8 +27,9 @@ constexpr std::array<std::string_view, 15> kStartUpFunctions = {"_start",
 
 }  // namespace
 
-Image::Image(ObjectId id, objects::Found found, const objects::NameStyle& style, SiteTable& sites)
-    : id_(std::move(id)), found_(found), style_(style), sites_(sites) {
+Image::Image(const ObjectId& id, objects::Found found, const objects::NameStyle& style,
+             SiteTable& sites)
+    : id_(sites.keep(id)), found_(found), style_(style), sites_(sites) {
   objects::Binary* binary = found_.binary;
   if (binary == nullptr) return;
   architecture_ = unwind::Architecture::of_machine(binary->file().machine());
@@ -87,9 +88,8 @@ Naming Image::name(const Frame& frame) {
 Role Image::role_at(FileOffset offset) {
   const auto address = address_of(offset);
   if (!address) return Role::kUnnamed;
-  const std::string symbol =
+  std::string_view name =
       found_.binary->describe(*address, {.demangle = false, .inlines = false}).physical.name;
-  std::string_view name = symbol;
   name = name.substr(0, std::min(name.find('@'), name.find(".abi")));
   if (name.empty()) return Role::kUnnamed;
   if (name == "main") return Role::kMain;

@@ -13,7 +13,8 @@ namespace perfpipe::symbolize {
 // any. All processes that map it share its sites.
 class Image final : public SymbolSource {
  public:
-  Image(ObjectId id, objects::Found found, const objects::NameStyle& style, SiteTable& sites);
+  Image(const ObjectId& id, objects::Found found, const objects::NameStyle& style,
+        SiteTable& sites);
 
   Site& site_at(FileOffset offset, bool interrupted);
   Naming name(const Frame& frame) override;
@@ -24,7 +25,7 @@ class Image final : public SymbolSource {
   std::optional<CfiRow> row_at(FileOffset offset, bool interrupted);
   std::optional<ElfAddress> address_of(FileOffset offset) const;
 
-  ObjectId id_;
+  const ObjectId& id_;
   objects::Found found_;
   const objects::NameStyle& style_;
   SiteTable& sites_;

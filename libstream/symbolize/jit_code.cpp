@@ -56,15 +56,15 @@ Site& JitCode::site_at(const process::Process& process, const ObjectId& memory,
   Site*& site = runtime.sites[address.interrupted][{address.ip, meaning}];
   if (site != nullptr) return *site;
   // Memory has no file offsets, so the address stands for one.
-  Frame frame = frame_at({function != nullptr ? source->path : memory.path, {}, {}}, address.ip,
-                         address.interrupted);
+  const ObjectId object{function != nullptr ? source->path : memory.path, {}, {}};
+  Frame frame = frame_at(sites_.keep(object), address.ip, address.interrupted);
   frame.jit = true;
-  site = &sites_.add(std::move(frame));
+  site = &sites_.add(frame);
   site->is_mapped = true;
   sites_.apply(*site, function == nullptr
                           ? Naming::failed(why)
-                          : Naming::of_symbol(function->name, address.ip - function->start,
-                                              source->verified));
+                          : Naming::of_symbol(sites_.keep(function->name),
+                                              address.ip - function->start, source->verified));
   return *site;
 }
 

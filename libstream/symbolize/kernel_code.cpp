@@ -7,18 +7,21 @@ constexpr std::string_view kKernelName = "[kernel.kallsyms]";
 
 }  // namespace
 
+bool KernelCode::heeds(const Record& record) {
+  if (record.type == "header" || record.type == "ksymbol") return true;
+  if (record.task_id("pid") > 0) return false;
+  const auto mapping = Mapping::from(record);
+  return mapping && mapping->mode == CpuMode::kKernel;
+}
+
 void KernelCode::note(const Record& record) {
-  if (record.type == "header") {
-    anchor_ = {};
-    modules_ = ksymbols_ = {};
-    by_address_ = {};
-    symbols_ = nullptr;
-  } else if (record.type == "ksymbol") {
-    note_ksymbol(record);
-  } else if (record.task_id("pid") <= 0) {
-    const auto mapping = Mapping::from(record);
-    if (mapping && mapping->mode == CpuMode::kKernel) note_mapping(*mapping);
-  }
+  if (!heeds(record)) return;
+  if (const auto mapping = Mapping::from(record)) return note_mapping(*mapping);
+  if (record.type == "ksymbol") return note_ksymbol(record);
+  anchor_ = {};
+  modules_ = ksymbols_ = {};
+  by_address_ = {};
+  symbols_ = nullptr;
 }
 
 KernelSymbols& KernelCode::symbols() {
@@ -65,7 +68,7 @@ void KernelCode::forget_sites(Address start, u64 size) {
 
 Site& KernelCode::make_site(unwind::CodeAddress address) {
   const auto frame_in = [&](const ObjectId& object, Address start) {
-    Frame frame = frame_at(object, address.ip - start, address.interrupted);
+    Frame frame = frame_at(sites_.keep(object), address.ip - start, address.interrupted);
     frame.kernel = true;
     return frame;
   };

@@ -22,6 +22,7 @@ class KernelCode {
 
   // Follows kernel maps and ksymbol records. A header forgets them.
   void note(const Record& record);
+  static bool heeds(const Record& record);
 
   Site& site_at(unwind::CodeAddress address) {
     Site*& site = by_address_[address.interrupted][address.ip];
@@ -31,6 +32,8 @@ class KernelCode {
 
   // Starts loading on first use, by when the recording has said which kernel it is.
   KernelSymbols& symbols();
+  // Whether naming a frame now would have to wait.
+  bool is_loading() const { return symbols_ != nullptr && symbols_->is_loading(); }
 
  private:
   void note_mapping(const Mapping& mapping);

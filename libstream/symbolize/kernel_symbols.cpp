@@ -113,7 +113,7 @@ std::optional<u64> KernelSymbols::base_for(std::optional<u64> anchor_in_table) c
 }
 
 Naming KernelSymbols::name(const Frame& frame) {
-  if (!frame.object.path.starts_with("[kernel.")) return name_in_module(frame);
+  if (!frame.object->path.starts_with("[kernel.")) return name_in_module(frame);
   const u64 offset = lookup_offset(frame);
   if (vmlinux_base_) {
     const ElfAddress address{*vmlinux_base_ + offset};
@@ -128,21 +128,21 @@ Naming KernelSymbols::name(const Frame& frame) {
 
 Naming KernelSymbols::name_in_module(const Frame& frame) {
   // The module's own file has sizes, and is sure to be the one that ran.
-  if (!frame.object.build_id.empty()) {
-    if (objects::Binary* file = finder_.find(frame.object, origin_, std::nullopt).binary) {
+  if (!frame.object->build_id.empty()) {
+    if (objects::Binary* file = finder_.find(*frame.object, origin_, std::nullopt).binary) {
       const ElfAddress address{lookup_offset(frame)};
       Naming naming = name_in(*file, address, frame.interrupted, settings_.style, true);
       if (naming.why.empty()) return naming;
     }
   }
   if (kallsyms() == nullptr) return Naming::failed(why_no_table());
-  if (kallsyms_path_ == kRunningKallsyms && is_other_than_loaded(frame.object)) {
+  if (kallsyms_path_ == kRunningKallsyms && is_other_than_loaded(*frame.object)) {
     return Naming::failed(name_of(objects::Refusal::kChanged));
   }
   const auto symbol =
-      kallsyms_->find_in_module(module_name(frame.object.path), lookup_offset(frame));
+      kallsyms_->find_in_module(module_name(frame.object->path), lookup_offset(frame));
   if (!symbol) return Naming::failed(why::kNoKernelSymbols);
-  const bool verified = verified_ && !frame.object.build_id.empty();
+  const bool verified = verified_ && !frame.object->build_id.empty();
   return Naming::of_symbol(symbol->name, static_cast<u64>(*frame.dso_off) - symbol->address,
                            verified);
 }

@@ -36,6 +36,10 @@ class KernelSymbols final : public SymbolSource {
                 objects::Finder& finder, KallsymsLoader& loader, const Log& log);
 
   Naming name(const Frame& frame) override;
+  bool is_loading() const {
+    return loading_.valid() &&
+           loading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  }
 
  private:
   void choose_kallsyms();

@@ -46,7 +46,7 @@ const Site& Locator::adopt(const StackEntry& entry, const Sample& sample,
   const Frame& frame = *entry.frame;
   const bool can_retry = frame.sym.empty() && frame.dso_off;
   if (can_retry && frame.jit) {
-    return recording_.user.jit().site_at(process, frame.object, {entry.ip, frame.interrupted},
+    return recording_.user.jit().site_at(process, *frame.object, {entry.ip, frame.interrupted},
                                          sample.time);
   }
   if (frame.id >= adopted_.size()) adopted_.resize(frame.id + 1);
@@ -56,7 +56,7 @@ const Site& Locator::adopt(const StackEntry& entry, const Sample& sample,
   SymbolSource* source = nullptr;
   if (can_retry && frame.kernel) source = &recording_.kernel.symbols();
   if (can_retry && !frame.kernel)
-    source = &recording_.user.image_of(frame.object, sample.time, sample.pid);
+    source = &recording_.user.image_of(*frame.object, sample.time, sample.pid);
   site = &recording_.sites.add(frame, source);
   return *site;
 }

@@ -14,6 +14,7 @@ class Locator final : public Sink {
 
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
+  void on_pause() override { next_.on_pause(); }
   void on_end() override { next_.on_end(); }
 
  private:

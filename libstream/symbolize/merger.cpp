@@ -32,29 +32,30 @@ void Merger::on_end() {
 
 void Merger::on_sample(Sample& sample) {
   if (size_ > capacity_) spill();
-  Sums* sums = &sums_of(sample);
+  Line* line = &line_of(sample);
   const u64 count = sample.count.value_or(1);
-  if (!sum_fits(sums->period, sample.period) || !sum_fits(sums->count, count)) {
+  if (!sum_fits(line->period, sample.period) || !sum_fits(line->count, count)) {
     spill();
-    sums = &sums_of(sample);
+    line = &line_of(sample);
   }
-  sums->count += count;
-  sums->period += sample.period;
+  line->count += count;
+  line->period += sample.period;
   for (size_t i = 0; i < sample.counters.size(); ++i) {
-    deltas_[lines_[sums->line].first_delta + i] += sample.counters[i].delta;
+    deltas_[line->first_delta + i] += sample.counters[i].delta;
   }
 }
 
-Merger::Sums& Merger::sums_of(const Sample& sample) {
+Merger::Line& Merger::line_of(const Sample& sample) {
   const u32 context = context_of(sample);
   const u64 flags = static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
-  const auto [entry, is_new] = sums_.try_emplace(fingerprint_of(sample.stack).with(context, flags));
-  if (is_new) entry->second.line = add_line(sample, context);
-  return entry->second;
+  const auto [number, is_new] =
+      line_numbers_.try_emplace(fingerprint_of(sample.stack).with(context, flags), lines_.size());
+  if (is_new) add_line(sample, context);
+  return lines_[number->second];
 }
 
-u32 Merger::add_line(const Sample& sample, u32 context) {
-  constexpr size_t kSlotSize = 64;  // with its share of the empty ones
+void Merger::add_line(const Sample& sample, u32 context) {
+  constexpr size_t kSlotSize = 48;  // with its share of the empty ones
   const auto callers = sample.stack.subspan(1);
   const auto [shared, is_new] =
       caller_numbers_.try_emplace(fingerprint_of(callers), callers_.size());
@@ -62,11 +63,10 @@ u32 Merger::add_line(const Sample& sample, u32 context) {
     callers_.push_back(stacks_.copy(callers));
     size_ += kSlotSize + callers.size_bytes();
   }
-  lines_.push_back({sample.stack.front(), shared->second, context, static_cast<u32>(deltas_.size()),
-                    sample.mode, sample.truncated});
+  lines_.push_back({0, 0, sample.stack.front(), shared->second, context,
+                    static_cast<u32>(deltas_.size()), sample.mode, sample.truncated});
   deltas_.resize(deltas_.size() + sample.counters.size());
   size_ += kSlotSize + sizeof(Line) + sample.counters.size() * sizeof(u64);
-  return lines_.size() - 1;
 }
 
 bool Merger::Context::describes(const Sample& sample) const {
@@ -95,29 +95,25 @@ u32 Merger::context_of(const Sample& sample) {
 
 // In order of arrival, but with lines that share their callers side by side. Each later stage then
 // finds most of a line's frames in its cache.
-std::vector<Merger::Sums> Merger::sums_by_callers() const {
+std::vector<u32> Merger::lines_by_callers() const {
   std::vector<u32> next_place(callers_.size());
   for (const Line& line : lines_) ++next_place[line.callers];
   std::exclusive_scan(next_place.begin(), next_place.end(), next_place.begin(), 0U);
-  std::vector<u32> places;
-  places.reserve(lines_.size());
-  for (const Line& line : lines_) places.push_back(next_place[line.callers]++);
-
-  std::vector<Sums> sums(lines_.size());
-  for (const auto& entry : sums_) sums[places[entry.second.line]] = entry.second;
-  return sums;
+  std::vector<u32> numbers(lines_.size());
+  u32 number = 0;
+  for (const Line& line : lines_) numbers[next_place[line.callers]++] = number++;
+  return numbers;
 }
 
 void Merger::spill() {
   Sample sample;
   std::vector<Counter> counters;
   std::vector<StackEntry> stack;
-  const std::vector<Sums> sums = sums_by_callers();
-  for (size_t place = 0; place < sums.size(); ++place) {
+  const std::vector<u32> numbers = lines_by_callers();
+  for (size_t place = 0; place < numbers.size(); ++place) {
     constexpr size_t kLookAhead = 4;
-    __builtin_prefetch(&lines_[sums[std::min(place + kLookAhead, sums.size() - 1)].line]);
-    const auto& [count, period, number] = sums[place];
-    const Line& line = lines_[number];
+    __builtin_prefetch(&lines_[numbers[std::min(place + kLookAhead, numbers.size() - 1)]]);
+    const Line& line = lines_[numbers[place]];
     const Context& context = contexts_[line.context];
     counters.clear();
     for (const std::string& event : context.counter_events) {
@@ -129,8 +125,8 @@ void Merger::spill() {
     sample.comm = context.comm;
     sample.pid = context.pid;
     sample.tid = context.tid;
-    sample.count = count;
-    sample.period = period;
+    sample.count = line.count;
+    sample.period = line.period;
     sample.mode = line.mode;
     sample.truncated = line.truncated;
     sample.counters = counters;
@@ -142,7 +138,7 @@ void Merger::spill() {
   contexts_.clear();
   latest_context_.clear();
   context_numbers_.clear();
-  sums_.clear();
+  line_numbers_.clear();
   lines_.clear();
   caller_numbers_.clear();
   callers_.clear();

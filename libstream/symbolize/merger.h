@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/stable_vector.h"
 #include "event/sink.h"
 
 namespace perfpipe::symbolize {
@@ -33,16 +34,10 @@ class Merger final : public Sink {
     bool describes(const Sample& sample) const;
   };
 
-  // What each sample touches.
-  struct Sums {
+  // Stacks differ most in their innermost frame, so the rest is shared.
+  struct Line {
     u64 count;
     u64 period;
-    u32 line;
-  };
-
-  // What only the first sample of a kind does. Stacks differ most in their innermost frame, so the
-  // rest is shared.
-  struct Line {
     StackEntry innermost;
     u32 callers;  // in callers_
     u32 context;
@@ -51,13 +46,12 @@ class Merger final : public Sink {
     bool truncated;
   };
 
-  template <class Mapped>
-  using ByFingerprint = HashMap<Fingerprint, Mapped, Fingerprint::Hash>;
+  using Numbers = HashMap<Fingerprint, u32, Fingerprint::Hash>;
 
   u32 context_of(const Sample& sample);
-  Sums& sums_of(const Sample& sample);
-  u32 add_line(const Sample& sample, u32 context);
-  std::vector<Sums> sums_by_callers() const;
+  Line& line_of(const Sample& sample);
+  void add_line(const Sample& sample, u32 context);
+  std::vector<u32> lines_by_callers() const;
   void spill();
 
   Sink& next_;
@@ -66,9 +60,9 @@ class Merger final : public Sink {
   std::vector<Context> contexts_;
   HashMap<i32, u32> latest_context_;  // by tid
   StringMap<u32> context_numbers_;
-  ByFingerprint<Sums> sums_;
-  std::vector<Line> lines_;
-  ByFingerprint<u32> caller_numbers_;
+  Numbers line_numbers_;
+  StableVector<Line> lines_;
+  Numbers caller_numbers_;
   std::vector<std::span<const StackEntry>> callers_;
   Arena stacks_;
   std::vector<u64> deltas_;

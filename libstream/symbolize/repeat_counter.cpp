@@ -48,7 +48,10 @@ void RepeatCounter::on_sample(Sample& sample) {
     settle_until(0);
     return next_.on_sample(sample);
   }
-  if (buckets_.empty()) buckets_.resize(kBucketCount);
+  if (buckets_.empty()) {
+    buckets_.resize(kBucketCount);
+    repeated_.reserve(kBucketCount);
+  }
   const std::span<const u64> chain = sample.callchain.value_or(std::span<const u64>());
   const u64 task = u64{static_cast<u32>(sample.pid)} << 32 | static_cast<u32>(sample.tid);
   const u64 kind = hash_bytes(sample.event, epoch_ << 8 | static_cast<u64>(sample.mode));

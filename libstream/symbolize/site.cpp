@@ -5,9 +5,9 @@
 namespace perfpipe::symbolize {
 namespace {
 
-void set_function(Frame& frame, objects::Function function) {
-  frame.sym = std::move(function.name);
-  frame.file = std::move(function.file);
+void set_function(Frame& frame, const objects::Function& function) {
+  frame.sym = function.name;
+  frame.file = function.file;
   frame.line = function.line;
 }
 
@@ -36,10 +36,11 @@ Naming name_in(objects::Binary& binary, ElfAddress address, bool interrupted,
   return {std::move(description), off, {}, verified};
 }
 
-Site& SiteTable::add(Frame frame, SymbolSource* source) {
-  frame.id = next_id();
+Site& SiteTable::add(const Frame& frame, SymbolSource* source) {
+  const u32 id = next_id();
   Site& site = sites_.emplace_back();
-  static_cast<Frame&>(site) = std::move(frame);
+  static_cast<Frame&>(site) = frame;
+  site.id = id;
   site.pending = source;
   return site;
 }
@@ -48,10 +49,16 @@ Site& SiteTable::add_unnamed(std::string_view why, bool interrupted) {
   Frame frame;
   frame.why = why;
   frame.interrupted = interrupted;
-  return add(std::move(frame));
+  return add(frame);
 }
 
-void SiteTable::apply(Site& site, Naming naming) {
+const ObjectId& SiteTable::keep(const ObjectId& object) {
+  std::unique_ptr<const ObjectId>& kept = objects_[object.key()];
+  if (!kept) kept = std::make_unique<const ObjectId>(object);
+  return *kept;
+}
+
+void SiteTable::apply(Site& site, const Naming& naming) {
   Frame& frame = site;
   site.pending = nullptr;
   if (naming.description.physical.name.empty()) {
@@ -60,28 +67,29 @@ void SiteTable::apply(Site& site, Naming naming) {
   }
   site.enters_interrupt = frame.kernel && is_interrupt_entry(naming.description.physical.name);
   site.unverified = !naming.verified;
-  frame.why.clear();
+  frame.why = {};
   frame.off = naming.off;
   if (!frame.interrupted && !ids_on_all_frames_) {
-    frame.object.build_id = {};
-    frame.object.inode.reset();
+    const ObjectId*& plain = without_identity_[frame.object];
+    if (plain == nullptr) plain = &keep(ObjectId{frame.object->path, {}, {}});
+    frame.object = plain;
     frame.dso_off.reset();
   }
-  for (objects::Function& function : naming.description.inlined) {
+  for (const objects::Function& function : naming.description.inlined) {
     if (function.name.empty()) continue;
     const u32 id = next_id();
     Frame& inlined = inlined_.emplace_back(frame);
     inlined.id = id;
     inlined.inlined = true;
-    set_function(inlined, std::move(function));
+    set_function(inlined, function);
     site.inlined_frames.push_back(&inlined);
   }
-  set_function(frame, std::move(naming.description.physical));
+  set_function(frame, naming.description.physical);
 }
 
 Frame frame_at(const ObjectId& object, u64 offset, bool interrupted) {
   Frame frame;
-  frame.object = object;
+  frame.object = &object;
   frame.dso_off = FileOffset{offset};
   frame.interrupted = interrupted;
   return frame;

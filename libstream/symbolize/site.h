@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "base/arena.h"
+#include "base/hash.h"
 #include "base/stable_vector.h"
 #include "event/frame.h"
 #include "objects/binary.h"
@@ -9,7 +11,7 @@
 
 namespace perfpipe::symbolize {
 
-// What a source of symbols says about a frame.
+// What a source of symbols says about a frame. Its text must last as long as the frame.
 struct Naming {
   objects::Description description;
   u64 off = 0;
@@ -66,12 +68,16 @@ class SiteTable {
  public:
   explicit SiteTable(bool ids_on_all_frames) : ids_on_all_frames_(ids_on_all_frames) {}
 
-  Site& add(Frame frame, SymbolSource* source = nullptr);
+  Site& add(const Frame& frame, SymbolSource* source = nullptr);
   Site& add_unnamed(std::string_view why, bool interrupted);
   const StableVector<Site>& all() const { return sites_; }
 
+  // Copies that last as long as the frames.
+  const ObjectId& keep(const ObjectId& object);
+  std::string_view keep(std::string_view text) { return texts_.copy(text); }
+
   // Completes the site's frame, and adds those of inlined functions.
-  void apply(Site& site, Naming naming);
+  void apply(Site& site, const Naming& naming);
 
  private:
   u32 next_id() const { return static_cast<u32>(sites_.size() + inlined_.size()); }
@@ -79,9 +85,12 @@ class SiteTable {
   bool ids_on_all_frames_;
   StableVector<Site> sites_;
   StableVector<Frame> inlined_;
+  Arena texts_;
+  StringMap<std::unique_ptr<const ObjectId>> objects_;
+  HashMap<const ObjectId*, const ObjectId*> without_identity_;
 };
 
-// The frame of an offset in an object, yet to be named.
+// The frame of an offset in an object that outlives it, yet to be named.
 Frame frame_at(const ObjectId& object, u64 offset, bool interrupted);
 // The offset at which to look a frame up.
 u64 lookup_offset(const Frame& frame);

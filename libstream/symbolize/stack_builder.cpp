@@ -128,7 +128,7 @@ std::optional<Cut> StackBuilder::unwind(const unwind::Architecture& architecture
              sample.user_stack->size());
     for (const unwind::Step& step : unwound_) {
       const Site& site = Site::of(step);
-      log_.say("  {:#x} {}+{:#x}: {}", step.address.ip, site.object.path,
+      log_.say("  {:#x} {}+{:#x}: {}", step.address.ip, site.object->path,
                static_cast<u64>(site.lookup_offset), site.row ? "CFI" : "no CFI");
     }
     log_.say("  stopped: {}", describe(ending));

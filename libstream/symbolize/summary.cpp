@@ -79,10 +79,10 @@ bool report_names(const SiteTable& sites, const Log& log) {
     if (site.hits == 0) continue;
     const Frame& frame = site;
     frames += site.hits * (1 + site.inlined_frames.size());
-    if (site.unverified) unverified[frame.object.path] += site.hits;
+    if (site.unverified) unverified[frame.object->path] += site.hits;
     if (!frame.sym.empty()) continue;
     unnamed += site.hits;
-    by_reason[frame.why][frame.object.path] += site.hits;
+    by_reason[frame.why][frame.object->path] += site.hits;
   }
   if (unnamed > 0)
     log.say("{} of {} frames ({}) are unnamed:", unnamed, frames, share(unnamed, frames));
@@ -117,7 +117,7 @@ bool report_stacks(const Tally& tally, const SiteTable& sites, const Log& log) {
   }
   Counts broken;
   for (const Site& site : sites.all()) {
-    if (site.chains_broken > 0) broken[site.object.path] += site.chains_broken;
+    if (site.chains_broken > 0) broken[site.object->path] += site.chains_broken;
   }
   if (!broken.empty()) {
     log.say(

@@ -1,5 +1,6 @@
 #include "symbolize/symbolizer.h"
 
+#include "symbolize/backlog.h"
 #include "symbolize/locator.h"
 #include "symbolize/merger.h"
 #include "symbolize/namer.h"
@@ -11,14 +12,16 @@ struct Symbolizer::Stages {
   Stages(const Settings& settings, const Log& log, Sink& output)
       : recording(settings, log),
         namer(recording.sites, recording.kernel, output),
+        backlog(recording.kernel, namer),
         merger(namer),
-        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : namer),
+        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : backlog),
         repeats(locator),
         first(settings.merge ? static_cast<Sink&>(repeats) : locator) {}
 
   Recording recording;
   Tally tally;
   Namer namer;
+  Backlog backlog;
   Merger merger;
   Locator locator;
   RepeatCounter repeats;

@@ -36,12 +36,12 @@ UserCode::View UserCode::view(const process::Process& process, std::optional<u64
 }
 
 Image& UserCode::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid) {
-  ObjectId id = build_ids_.completed(object, mapped_at);
+  const ObjectId id = build_ids_.completed(object, mapped_at);
   const objects::Found found = finder_.find(id, origin_, mapped_at, pid);
   // One id can lead to two binaries: a file without a build id may have been rewritten.
   std::unique_ptr<Image>& image = images_[fmt::format(
       "{} {} {} {}", fmt::ptr(found.binary), name_of(found.refusal), found.verified, id.key())];
-  if (!image) image = std::make_unique<Image>(std::move(id), found, settings_.style, sites_);
+  if (!image) image = std::make_unique<Image>(id, found, settings_.style, sites_);
   return *image;
 }
 
@@ -50,10 +50,9 @@ Site& UserCode::find_site(const View& view, unwind::CodeAddress address) {
   if (region == nullptr) return *unmapped_[address.interrupted];
   view.cache_.has_run = true;
   const ObjectId& object = *region->object;
-  if (object.is_anonymous()) return jit_.site_at(view.process_, object, address, view.time_);
-
   Image*& image = view.cache_.images[region->start];
   if (image == nullptr) {
+    if (object.is_anonymous()) return jit_.site_at(view.process_, object, address, view.time_);
     const ObjectId id = is_other_vdso(*region, origin_) ? ObjectId{"[vdso32]", {}, {}} : object;
     image = &image_of(id, region->mapped_at ? region->mapped_at : view.time_, view.process_.pid);
   }

@@ -29,14 +29,15 @@ std::string fold_with(const std::function<void(Folder&)>& feed) {
 }
 
 std::string fold_samples(const Samples& samples) {
-  FrameTable frames;
+  std::deque<Frame> frames;
   return fold_with([&](Folder& folder) {
     for (const auto& [names, period] : samples) {
       std::vector<StackEntry> stack;
       for (auto name = names.rbegin(); name + 1 != names.rend(); ++name) {
-        Frame frame;
+        Frame& frame = frames.emplace_back();
+        frame.id = frames.size() - 1;
         frame.sym = *name;
-        stack.push_back({0, &frames.add(frame)});
+        stack.push_back({0, &frame});
       }
       Sample sample;
       sample.event = "cycles";

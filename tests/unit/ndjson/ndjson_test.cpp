@@ -84,8 +84,10 @@ RC_GTEST_PROP(Ndjson, AnyBytesSurviveAsANameInValidUtf8, ()) {
   const auto piece = rc::gen::oneOf(
       rc::gen::arbitrary<std::string>(),
       rc::gen::element<std::string>("\uf780", "\uf7ff", "\xef\x9e", "é", "\"},{\"ip\"", "\\"));
+  std::string name;
+  for (const auto& part : *rc::gen::container<std::vector<std::string>>(piece)) name += part;
   Frame frame;
-  for (const auto& part : *rc::gen::container<std::vector<std::string>>(piece)) frame.sym += part;
+  frame.sym = name;
   const StackEntry entry{1, &frame};
   Sample sample;
   sample.stack = {&entry, 1};
