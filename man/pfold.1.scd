@@ -51,7 +51,7 @@ A sample must pass each option that is given. Repeating one widens it.
 
 *--pid* _PID_,...++
 *--tid* _TID_,...++
-*-c*, *--comm* _NAME_,...
+*-c*, *--comm*, *--comms* _NAME_,...
 	Keep only these processes, threads, or threads with exactly these names.
 
 *--time* _START_,_STOP_

@@ -148,10 +148,10 @@ The hottest source lines:
 psym --lines perf.data | pfold --sort line
 ```
 
-The objects that lack names, and why:
+How many frames of each object are named, or why they are not:
 
 ```
-psym perf.data | jq -r '.stack[]? | select(.why) | .why + " " + .dso' | sort | uniq -c
+psym perf.data | jq -r '.stack[]? | .dso + " " + (.why // "named")' | sort | uniq -c
 ```
 
 # SEE ALSO

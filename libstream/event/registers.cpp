@@ -52,10 +52,15 @@ Abi abi_named(std::string_view name) {
   return found == kAbiNames.end() ? Abi::kOther64 : static_cast<Abi>(found - kAbiNames.begin());
 }
 
-std::string register_name(Abi abi, unsigned perf_number) {
+std::string_view register_name(Abi abi, unsigned perf_number) {
+  static const auto numbered = [] {
+    std::array<std::string, Registers::kCount> names;
+    for (size_t number = 0; number < names.size(); ++number)
+      names[number] = 'r' + std::to_string(number);
+    return names;
+  }();
   const auto names = register_names(abi);
-  return perf_number < names.size() ? std::string(names[perf_number])
-                                    : "r" + std::to_string(perf_number);
+  return perf_number < names.size() ? names[perf_number] : numbered.at(perf_number);
 }
 
 std::optional<unsigned> register_named(Abi abi, std::string_view name) {
@@ -63,7 +68,7 @@ std::optional<unsigned> register_named(Abi abi, std::string_view name) {
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return found - names.begin();
   const auto number = name.starts_with('r') ? parse_number<unsigned>(name.substr(1)) : std::nullopt;
-  return number && *number < Registers().values.size() ? number : std::nullopt;
+  return number && *number < Registers::kCount ? number : std::nullopt;
 }
 
 }  // namespace perfpipe

@@ -17,14 +17,16 @@ std::string_view name_of(Abi abi);
 Abi abi_named(std::string_view name);
 
 // perf's name for a register, or "rN" where none is known.
-std::string register_name(Abi abi, unsigned perf_number);
+std::string_view register_name(Abi abi, unsigned perf_number);
 std::optional<unsigned> register_named(Abi abi, std::string_view name);
 
 // Sampled registers, by perf's numbers.
 struct Registers {
+  static constexpr unsigned kCount = 64;
+
   Abi abi = Abi::kNone;
-  u64 mask = 0;                  // which are present
-  std::array<u64, 64> values{};  // the others hold anything
+  u64 mask = 0;                      // which are present
+  std::array<u64, kCount> values{};  // the others hold anything
 
   bool empty() const { return abi == Abi::kNone; }
   std::optional<u64> get(unsigned number) const {

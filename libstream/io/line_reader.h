@@ -11,7 +11,10 @@ class LineReader {
  public:
   static constexpr size_t kMaxLineSize = size_t{32} << 20;
 
-  explicit LineReader(Input& input) : input_(input) {}
+  // Where a CR may as well be a space, a line that has an LF need not be searched for one.
+  enum class Cr : u8 { kEndsLine, kMayStay };
+
+  explicit LineReader(Input& input, Cr cr = Cr::kEndsLine) : input_(input), cr_(cr) {}
 
   // The next line without its ending, valid until the next call and followed by Input::kPadding
   // readable bytes. Throws Malformed for a line that is too long.
@@ -22,6 +25,7 @@ class LineReader {
 
  private:
   Input& input_;
+  Cr cr_;
   u64 line_number_ = 0;
   u64 no_lf_before_ = 0;  // an input offset; spares CR-only text a search per line
   bool after_cr_ = false;

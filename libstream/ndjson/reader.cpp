@@ -26,7 +26,7 @@ std::string cause_of(simdjson::error_code error) {
 class Pass {
  public:
   Pass(io::Input& input, EventParser& parser, Sink& sink)
-      : input_(input), lines_(input), parser_(parser), sink_(sink) {}
+      : input_(input), lines_(input, io::LineReader::Cr::kMayStay), parser_(parser), sink_(sink) {}
 
   void run() {
     while (const auto line = next_line()) take(trimmed(*line));

@@ -10,33 +10,35 @@ bool StackParser::parse_compact(std::string_view text, i32 tid, std::vector<Stac
   Recent& recent = by_thread_[static_cast<u32>(tid) % by_thread_.size()];
   latest_.entries.clear();
   latest_.sizes.clear();
-  if (!read_frames(text, recent)) return false;
-  recent.text = text;
+  const std::optional<size_t> shared = read_frames(text, recent);
+  if (!shared) return false;
+  if (recent.text.size() < text.size()) recent.text = text;
+  text.copy(&recent.text[recent.text.size() - text.size()], text.size() - *shared);
   recent.entries.swap(latest_.entries);
   recent.sizes.swap(latest_.sizes);
   stack = recent.entries;
   return true;
 }
 
-bool StackParser::read_frames(std::string_view text, const Recent& earlier) {
+std::optional<size_t> StackParser::read_frames(std::string_view text, const Recent& earlier) {
   u64 previous_hash = 0;
   u64 repeats = 0;  // inlined frames share an address
   for (size_t first = 0; true;) {
     while (first < earlier.sizes.size() && earlier.sizes[first] > text.size()) ++first;
-    if (latest_.end_like(earlier, first, text)) return true;
+    if (latest_.end_like(earlier, first, text)) return text.size();
     latest_.sizes.push_back(text.size());
-    if (!take_prefix(text, kFrameStart)) return false;
+    if (!take_prefix(text, kFrameStart)) return std::nullopt;
 
     const auto lead = load<Lead>(text.data());
     const u64 hash = (lead[0] * 0x9e3779b97f4a7c15) ^ (lead[1] * 0xc2b2ae3d27d4eb4f);
     repeats = hash == std::exchange(previous_hash, hash) ? repeats + 1 : 0;
     Guess& guess = guesses_[((hash >> (64 - kGuessBits)) + repeats) % (size_t{1} << kGuessBits)];
     if (!guess.fits(lead, text)) guess = read_frame(text);
-    if (guess.known.frame == nullptr) return false;
+    if (guess.known.frame == nullptr) return std::nullopt;
 
     latest_.entries.push_back({guess.ip, guess.known.frame});
     text.remove_prefix(guess.digit_count + guess.known.text.size());
-    if (!take_prefix(text, ",")) return text.empty();
+    if (!take_prefix(text, ",")) return text.empty() ? std::optional(0) : std::nullopt;
   }
 }
 

@@ -47,7 +47,7 @@ class StackParser {
 
   // A stack as it was read. The next of its thread is likely to end in the same frames.
   struct Recent {
-    std::string text;
+    std::string text;  // ends with the stack's
     std::vector<StackEntry> entries;
     std::vector<u32> sizes;  // of the text from each entry on
 
@@ -55,7 +55,8 @@ class StackParser {
     bool end_like(const Recent& earlier, size_t first, std::string_view rest);
   };
 
-  bool read_frames(std::string_view text, const Recent& earlier);
+  // Returns how much of the text is shared.
+  std::optional<size_t> read_frames(std::string_view text, const Recent& earlier);
   Guess read_frame(std::string_view text);
   Known recognise(std::string_view text);
   Known remember(std::string_view text, simdjson::dom::object members);

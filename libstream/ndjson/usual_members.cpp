@@ -52,13 +52,30 @@ bool take_chain_entry(std::string_view& text, u64& entry) {
   return marker.has_value();
 }
 
+// They come in the order of their numbers.
+bool take_registers(std::string_view& text, Registers& registers) {
+  std::string_view name;
+  if (!take_prefix(text, R"({"abi":)") || !take_string(text, name)) return false;
+  registers.abi = abi_named(name);
+  for (unsigned number = 0; take_prefix(text, ","); ++number) {
+    Address value = 0;
+    if (!take_string(text, name) || !take_prefix(text, ":") || !take_address(text, value))
+      return false;
+    while (number < Registers::kCount && register_name(registers.abi, number) != name) ++number;
+    if (number == Registers::kCount) return false;
+    registers.set(number, value);
+  }
+  return take_prefix(text, "}");
+}
+
 // Takes a whole member into `field`, or nothing.
 template <class T, class Take>
 [[gnu::always_inline]] inline void take_member(std::string_view& json, std::string_view start,
                                                auto& field, Take take_value) {
   std::string_view rest = json;
+  if (!take_prefix(rest, start)) return;
   T value{};
-  if (!take_prefix(rest, start) || !take_value(rest, value)) return;
+  if (!take_value(rest, value)) return;
   if (!rest.starts_with(',') && !rest.starts_with('}')) return;  // as in 1.7e+18
   field = value;
   json = rest;
@@ -89,6 +106,13 @@ void take_usual_members(std::string_view& json, Sample& sample, std::vector<u64>
   take_member<bool>(json, R"(,"exact_ip":)", sample.exact_ip, take_true);
   take_member<Address>(json, R"(,"addr":)", sample.addr, take_address);
   take_member<bool>(json, R"(,"truncated":)", sample.truncated, take_true);
+  std::optional<u64> id;
+  std::optional<u64> data_source;
+  take_member<u64>(json, R"(,"id":)", id, take_number<u64>);
+  take_member<u64>(json, R"(,"data_src":)", data_source, take_address);
+  if (id) sample.details.add("id", *id);
+  if (data_source) sample.details.add("data_src", Hex{*data_source});
+  take_member<Registers>(json, R"(,"regs":)", sample.regs, take_registers);
   take_member<Chain>(json, R"(,"callchain":[)", sample.callchain, take_chain);
 }
 

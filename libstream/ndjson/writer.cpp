@@ -50,16 +50,6 @@ std::string members_of(const ObjectId& object) {
   return json;
 }
 
-void append_registers(std::string& json, const Registers& registers) {
-  json.append(R"(,"regs":{"abi":")").append(name_of(registers.abi)) += '"';
-  for (u64 mask = registers.mask; mask != 0; mask &= mask - 1) {
-    const unsigned number = std::countr_zero(mask);
-    json.append(",\"").append(register_name(registers.abi, number)).append("\":");
-    append_value(json, Hex{registers.values[number]});
-  }
-  json += '}';
-}
-
 }  // namespace
 
 void Writer::on_record(const Record& record) {
@@ -113,11 +103,24 @@ void Writer::write_rare_fields(const Sample& sample) {
     append_value(scratch_ += R"(,"read":)", counters_as_value(sample.counters));
   }
   if (!sample.details.empty()) append_members(scratch_, sample.details);
-  if (!sample.regs.empty()) append_registers(scratch_, sample.regs);
-  if (sample.user_stack) {
-    scratch_.append(R"(,"user_stack":")").append(to_hex(*sample.user_stack)) += '"';
-  }
   output_.write(scratch_);
+  if (!sample.regs.empty()) write_registers(sample.regs);
+  if (sample.user_stack) {
+    output_.write(R"(,"user_stack":")");
+    output_.write(to_hex(*sample.user_stack));
+    output_.put('"');
+  }
+}
+
+void Writer::write_registers(const Registers& registers) {
+  char* out = output_.reserve((Registers::kCount + 1) * kMemberRoom);
+  out = put(put(put(out, R"(,"regs":{"abi":")"), name_of(registers.abi)), "\"");
+  for (u64 mask = registers.mask; mask != 0; mask &= mask - 1) {
+    const unsigned number = std::countr_zero(mask);
+    out = put(put(put(out, ",\""), register_name(registers.abi, number)), "\":");
+    out = put_quoted_hex(out, registers.values[number]);
+  }
+  output_.commit(put(out, "}"));
 }
 
 void Writer::write_callchain(std::span<const u64> callchain) {

@@ -35,6 +35,7 @@ class Writer final : public Sink {
   void write_names(const Sample& sample);
   void write_numbers(const Sample& sample);
   void write_rare_fields(const Sample& sample);
+  void write_registers(const Registers& registers);
   void write_callchain(std::span<const u64> callchain);
   void write_stack(std::span<const StackEntry> stack);
   FrameText render(Address ip, const Frame& frame);

@@ -68,7 +68,7 @@ void append_registers(std::string& text, const Registers& registers) {
   text += abi == Abi::kI386 || abi == Abi::kArm || abi == Abi::kOther32 ? " ABI:1 " : " ABI:2 ";
   for (unsigned number = 0; number < registers.values.size(); ++number) {
     if (const auto value = registers.get(number)) {
-      const std::string name = register_name(abi, number);
+      const std::string name(register_name(abi, number));
       text += fmt::format("{:>5}:{:#x} ", is_x86 ? boost::to_upper_copy(name) : name, *value);
     }
   }

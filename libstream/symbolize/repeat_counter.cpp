@@ -54,19 +54,22 @@ void RepeatCounter::on_sample(Sample& sample) {
   }
   const std::span<const u64> chain = sample.callchain.value_or(std::span<const u64>());
   const u64 task = u64{static_cast<u32>(sample.pid)} << 32 | static_cast<u32>(sample.tid);
-  const u64 kind = hash_bytes(sample.event, epoch_ << 8 | static_cast<u64>(sample.mode));
+  if (sample.event != event_) {
+    event_ = *events_.emplace(sample.event).first;
+    event_hash_ = hash_bytes(event_);
+  }
+  const u64 kind = event_hash_ + scrambled(epoch_ << 8 | static_cast<u64>(sample.mode));
   const Fingerprint key = Fingerprint::of(bytes_of(chain.data(), chain.size()))
                               .with(task, kind + sample.ip.value_or(0));
   __builtin_prefetch(&bucket_of(key));
 
   settle_until(waiting_.size() - 1);
   Waiting& waiting = waiting_[arrived_++ % waiting_.size()];
-  if (waiting.event != sample.event) waiting.event = sample.event;
   if (waiting.callchain.size() < chain.size()) waiting.callchain.resize(chain.size());
   std::copy(chain.begin(), chain.end(), waiting.callchain.begin());
-  waiting.essence = {waiting.event, {waiting.callchain.data(), chain.size()},
-                     sample.time,   sample.ip,
-                     sample.pid,    sample.tid,
+  waiting.essence = {event_,      {waiting.callchain.data(), chain.size()},
+                     sample.time, sample.ip,
+                     sample.pid,  sample.tid,
                      sample.mode};
   waiting.period = sample.period;
   waiting.key = key;
@@ -98,10 +101,9 @@ inline void RepeatCounter::settle(const Waiting& waiting) {
 }
 
 void RepeatCounter::keep(Essence essence, Slot& slot) {
-  essence.event = arena_.copy(essence.event);
   essence.callchain = arena_.copy(essence.callchain);
   repeated_.emplace_back(essence, &slot);
-  size_ += sizeof repeated_.back() + essence.event.size() + essence.callchain.size_bytes();
+  size_ += sizeof repeated_.back() + essence.callchain.size_bytes();
   if (size_ > kMostBytes || repeated_.size() == kBucketCount) pass_on_repeats();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,6 @@ class RepeatCounter final : public Sink {
     Essence essence;
     u64 period = 0;
     Fingerprint key{};
-    std::string event;
     std::vector<u64> callchain;
   };
 
@@ -62,6 +62,9 @@ class RepeatCounter final : public Sink {
   void pass_on_repeats();
 
   Locator& next_;
+  std::set<std::string, std::less<>> events_;
+  std::string_view event_;  // of the latest sample, in events_
+  u64 event_hash_ = 0;
   std::array<Waiting, 4> waiting_;  // a ring
   size_t arrived_ = 0;
   size_t settled_ = 0;

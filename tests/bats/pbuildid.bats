@@ -9,7 +9,7 @@ map() {
   map_and_samples "$1" "\"build_id\":\"$2\"," "${@:3}"
 }
 
-# build_spinner OUTPUT [FLAG...]: it links to libm, and never calls it.
+# build_spinner OUTPUT [FLAG...]
 build_spinner() {
   cat >spin.c <<'END'
 static inline __attribute__((always_inline)) void hot(void) {
@@ -17,7 +17,7 @@ static inline __attribute__((always_inline)) void hot(void) {
 }
 int main(void) { hot(); }
 END
-  gcc -O1 -g -Wl,--build-id,--no-as-needed "${@:2}" spin.c -lm -o "$1"
+  gcc -O1 -g -Wl,--build-id,--no-as-needed spin.c "${@:2}" -o "$1"
 }
 
 on_terminal() {
@@ -150,7 +150,9 @@ END
 @test "recordings of pcap-rec and perf give the ids of readelf and perf, raw or decoded" {
   needs_perf_events
   needs perf
-  build_spinner app
+  # None of this library's code ever runs, not even at start-up.
+  gcc -shared -nostdlib -Wl,--build-id -x c - -o libidle.so <<<'void idle(void) {}'
+  build_spinner app "$PWD/libidle.so"
   pcap-rec -e cpu-clock:u -o ours.data -- ./app
   perf record -q --no-bpf-event -e cpu-clock:u -o table.data -- ./app
   perf record -q --no-bpf-event -e cpu-clock:u --buildid-mmap -o maps.data -- ./app
@@ -161,9 +163,9 @@ END
     pbuildid -v < <(cat $data) | diff list -
     pbuildid -v -H $data >hits
     grep -Fx "$(build_id_of app) $PWD/app" hits
-    run ! grep libm hits
+    run ! grep libidle hits
   done
-  pbuildid -v ours.data | grep libm
+  pbuildid -v ours.data | grep libidle
   psym ours.data | pbuildid -v -H | grep -Fx "$(build_id_of app) $PWD/app"
   perf buildid-list -i table.data | tr -s ' ' | diff - <(pbuildid -v table.data)
 }
