@@ -3,7 +3,7 @@ WARNINGS := -Wall -Wextra -Werror
 LANGUAGE := -std=c++20 -pthread -iquote libstream -DPERFPIPE_VERSION='"$(VERSION)"' \
             -DSIMDJSON_THREADS_ENABLED=1
 # Each tool loads only the libraries that it calls, which keeps start-up short.
-LIBRARIES := -pthread -Wl,--as-needed -lfmt -lxxhash -lsimdjson -ldw -lelf -liberty -llzma -lzstd \
+LIBRARIES := -pthread -Wl,--as-needed -lfmt -lsimdjson -ldw -lelf -liberty -llzma -lzstd \
              -lz -ltraceevent -lZydis
 
 TOOLS := $(patsubst tools/%.cpp,%,$(wildcard tools/*.cpp))

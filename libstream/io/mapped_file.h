@@ -9,6 +9,9 @@ namespace perfpipe::io {
 // A whole regular file, mapped read-only. It outlives the descriptor.
 class MappedFile {
  public:
+  // How much the kernel maps at each fault.
+  static constexpr u64 kFaultAround = u64{64} << 10;
+
   MappedFile() = default;
   explicit MappedFile(const Fd& file);
   MappedFile(MappedFile&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
@@ -20,6 +23,8 @@ class MappedFile {
 
   Bytes bytes() const { return bytes_; }
 
+  // Takes the page faults of a part now, as a prefetch of what is not mapped does nothing.
+  void touch(u64 offset, u64 size) const;
   // Takes a part out of resident memory. It stays readable, at the price of a page fault.
   void evict(u64 offset, u64 size) const;
 

@@ -68,7 +68,7 @@ bool Orderer::release_one_run() {
   Head head = heap_.front();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
-  record.prefetch_later_records();
+  record.prefetch_later_bodies();
   run.next += record.bytes.size();
   if (run.next == run.end) {
     decoder_.take(record);

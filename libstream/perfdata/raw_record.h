@@ -60,12 +60,12 @@ struct RawRecord {
   }
 
   // Each header tells where the next is, so without a hint every cache miss is waited for in turn.
-  // Small records are fetched whole. Large ones tend to be of one size, and their start will do.
-  void prefetch_later_records() const {
-    constexpr size_t kLineSize = 64;
-    constexpr size_t kLeastDistance = 6144;
-    const char* later = bytes.data() + std::max(kLeastDistance, 8 * bytes.size());
-    for (size_t line = 0; line < 4; ++line) __builtin_prefetch(later + line * kLineSize);
+  // Small records are fetched whole. Large ones have stack copies, and tend to be of one size.
+  void prefetch_later_headers() const {
+    is_large() ? prefetch(12 * bytes.size(), 1) : prefetch(kPrefetchDistance, 3);
+  }
+  void prefetch_later_bodies() const {
+    is_large() ? prefetch(2 * bytes.size(), 32) : prefetch(kPrefetchDistance, 3);
   }
 
   bool is_sample() const { return type == PERF_RECORD_SAMPLE; }
@@ -73,6 +73,18 @@ struct RawRecord {
   Cursor body() const {
     return Cursor({bytes.data() + kHeaderSize, bytes.size() - kHeaderSize}, order,
                   offset + kHeaderSize);
+  }
+
+ private:
+  static constexpr size_t kPrefetchDistance = 6144;
+
+  bool is_large() const { return bytes.size() > kPrefetchDistance / 2; }
+  [[gnu::always_inline]] void prefetch(size_t distance, size_t lines) const {
+    constexpr size_t kLineSize = 64;
+#pragma GCC unroll 4
+    for (size_t line = 0; line < lines; ++line) {
+      __builtin_prefetch(bytes.data() + distance + line * kLineSize);
+    }
   }
 };
 

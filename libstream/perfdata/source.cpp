@@ -19,9 +19,8 @@ class MappedSource::Pages {
   // A page fault maps the neighbours too, so they go as well; else they would pile up.
   void evict() const {
     constexpr u64 kLargestFolio = u64{2} << 20;
-    constexpr u64 kFaultAround = u64{64} << 10;
     const u64 begin = begin_ - begin_ % kLargestFolio;
-    const u64 end = std::min<u64>(end_ + kFaultAround, source_.file_.bytes().size());
+    const u64 end = std::min<u64>(end_ + io::MappedFile::kFaultAround, source_.file_.bytes().size());
     source_.file_.evict(begin, end - begin);
   }
 
@@ -39,6 +38,7 @@ bool MappedSource::extend() {
   const u64 begin = offset();
   end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
   window_ = file_.bytes().substr(begin, end_offset_ - begin);
+  file_.touch(begin, window_.size());
   lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
   return true;
 }
