@@ -35,6 +35,12 @@ void JitCode::note(const Record& record) {
   listings.push_front({JitFormat::kJitdump, mapping->object.path, mapping->object.inode});
 }
 
+bool JitCode::has_jitdump(i32 pid) const {
+  const auto runtime = runtimes_.find(pid);
+  return runtime != runtimes_.end() &&
+         runtime->second->listings.front().format == JitFormat::kJitdump;
+}
+
 Site& JitCode::site_at(const process::Process& process, const ObjectId& memory,
                        unwind::CodeAddress address, std::optional<u64> time) {
   Runtime& runtime = runtime_of(process.pid);

@@ -23,6 +23,7 @@ class JitCode {
   // A runtime announces its jitdump by mapping it.
   void note(const Record& record);
   void forget(i32 pid) { runtimes_.erase(pid); }
+  bool has_jitdump(i32 pid) const;
 
   Site& site_at(const process::Process& process, const ObjectId& memory,
                 unwind::CodeAddress address, std::optional<u64> time);

@@ -17,6 +17,11 @@ void Locator::on_record(const Record& record) {
 }
 
 void Locator::on_sample(Sample& sample) {
+  locate(sample);
+  next_.on_sample(sample);
+}
+
+void Locator::locate(Sample& sample) {
   process::Process& process = recording_.processes.process(sample.pid);
   if (!sample.comm) sample.comm = process::Table::thread(process, sample.tid).comm;
   tally_.samples += sample.count.value_or(1);
@@ -28,7 +33,6 @@ void Locator::on_sample(Sample& sample) {
   sample.callchain.reset();
   sample.user_stack.reset();
   if (!sample.addr) sample.regs.clear();
-  next_.on_sample(sample);
 }
 
 // The sample has been through psym before. Its unnamed frames get another chance.

@@ -17,6 +17,11 @@ class Locator final : public Sink {
   void on_pause() override { next_.on_pause(); }
   void on_end() override { next_.on_end(); }
 
+  // What on_sample does before it passes the sample on.
+  void locate(Sample& sample);
+  // Whether an address in this process can change its meaning with no record to say so.
+  bool needs_times(i32 pid) const { return recording_.user.jit().has_jitdump(pid); }
+
  private:
   void adopt_stack(Sample& sample, const process::Process& process);
   const Site& adopt(const StackEntry& entry, const Sample& sample, const process::Process& process);

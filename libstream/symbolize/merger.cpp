@@ -4,14 +4,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 namespace perfpipe::symbolize {
 namespace {
-
-Fingerprint fingerprint_of(std::span<const StackEntry> stack) {
-  return Fingerprint::of(bytes_of(stack.data(), stack.size()));
-}
 
 bool sum_fits(u64 left, u64 right) { return left <= std::numeric_limits<u64>::max() - right; }
 
@@ -30,8 +25,14 @@ void Merger::on_end() {
   next_.on_end();
 }
 
+void Merger::pass_by(Sample& sample) {
+  sample.time.reset();
+  sample.ip = sample.stack.front().ip;
+  next_.on_sample(sample);
+}
+
 void Merger::on_sample(Sample& sample) {
-  if (size_ > capacity_) spill();
+  if (size_ + callers_.size_in_bytes() > capacity_) spill();
   Line* line = &line_of(sample);
   const u64 count = sample.count.value_or(1);
   if (!sum_fits(line->period, sample.period) || !sum_fits(line->count, count)) {
@@ -48,23 +49,18 @@ void Merger::on_sample(Sample& sample) {
 Merger::Line& Merger::line_of(const Sample& sample) {
   const u32 context = context_of(sample);
   const u64 flags = static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
-  const auto [number, is_new] =
-      line_numbers_.try_emplace(fingerprint_of(sample.stack).with(context, flags), lines_.size());
+  const auto [number, is_new] = line_numbers_.try_emplace(
+      Fingerprint::of(bytes_of(sample.stack.data(), sample.stack.size())).with(context, flags),
+      lines_.size());
   if (is_new) add_line(sample, context);
   return lines_[number->second];
 }
 
 void Merger::add_line(const Sample& sample, u32 context) {
   constexpr size_t kSlotSize = 48;  // with its share of the empty ones
-  const auto callers = sample.stack.subspan(1);
-  const auto [shared, is_new] =
-      caller_numbers_.try_emplace(fingerprint_of(callers), callers_.size());
-  if (is_new) {
-    callers_.push_back(stacks_.copy(callers));
-    size_ += kSlotSize + callers.size_bytes();
-  }
-  lines_.push_back({0, 0, sample.stack.front(), shared->second, context,
-                    static_cast<u32>(deltas_.size()), sample.mode, sample.truncated});
+  callers_.add(sample.stack.subspan(1));
+  lines_.push_back({0, 0, sample.stack.front(), context, static_cast<u32>(deltas_.size()),
+                    sample.mode, sample.truncated});
   deltas_.resize(deltas_.size() + sample.counters.size());
   size_ += kSlotSize + sizeof(Line) + sample.counters.size() * sizeof(u64);
 }
@@ -93,23 +89,11 @@ u32 Merger::context_of(const Sample& sample) {
   return latest->second = known->second;
 }
 
-// In order of arrival, but with lines that share their callers side by side. Each later stage then
-// finds most of a line's frames in its cache.
-std::vector<u32> Merger::lines_by_callers() const {
-  std::vector<u32> next_place(callers_.size());
-  for (const Line& line : lines_) ++next_place[line.callers];
-  std::exclusive_scan(next_place.begin(), next_place.end(), next_place.begin(), 0U);
-  std::vector<u32> numbers(lines_.size());
-  u32 number = 0;
-  for (const Line& line : lines_) numbers[next_place[line.callers]++] = number++;
-  return numbers;
-}
-
 void Merger::spill() {
   Sample sample;
   std::vector<Counter> counters;
   std::vector<StackEntry> stack;
-  const std::vector<u32> numbers = lines_by_callers();
+  const std::vector<u32> numbers = callers_.stacks_by_tail();
   for (size_t place = 0; place < numbers.size(); ++place) {
     constexpr size_t kLookAhead = 4;
     __builtin_prefetch(&lines_[numbers[std::min(place + kLookAhead, numbers.size() - 1)]]);
@@ -119,8 +103,9 @@ void Merger::spill() {
     for (const std::string& event : context.counter_events) {
       counters.push_back({event, deltas_[line.first_delta + counters.size()], {}, {}, {}});
     }
+    const auto callers = callers_.of(numbers[place]);
     stack.assign(1, line.innermost);
-    stack.insert(stack.end(), callers_[line.callers].begin(), callers_[line.callers].end());
+    stack.insert(stack.end(), callers.begin(), callers.end());
     sample.event = context.event;
     sample.comm = context.comm;
     sample.pid = context.pid;
@@ -131,8 +116,7 @@ void Merger::spill() {
     sample.truncated = line.truncated;
     sample.counters = counters;
     sample.stack = stack;
-    sample.ip = line.innermost.ip;
-    next_.on_sample(sample);
+    pass_by(sample);
   }
   size_ = 0;
   contexts_.clear();
@@ -140,9 +124,7 @@ void Merger::spill() {
   context_numbers_.clear();
   line_numbers_.clear();
   lines_.clear();
-  caller_numbers_.clear();
-  callers_.clear();
-  stacks_ = {};
+  callers_ = {};
   deltas_.clear();
 }
 

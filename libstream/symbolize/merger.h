@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/hash.h"
 #include "base/stable_vector.h"
 #include "event/sink.h"
+#include "symbolize/shared_tails.h"
 
 namespace perfpipe::symbolize {
 
@@ -21,6 +21,8 @@ class Merger final : public Sink {
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
   void on_end() override;
+  // For a sample that already has its count, and no details.
+  void pass_by(Sample& sample);
 
  private:
   // All that equal samples share, other than the stack.
@@ -34,37 +36,30 @@ class Merger final : public Sink {
     bool describes(const Sample& sample) const;
   };
 
-  // Stacks differ most in their innermost frame, so the rest is shared.
   struct Line {
     u64 count;
     u64 period;
     StackEntry innermost;
-    u32 callers;  // in callers_
     u32 context;
     u32 first_delta;  // in deltas_
     CpuMode mode;
     bool truncated;
   };
 
-  using Numbers = HashMap<Fingerprint, u32, Fingerprint::Hash>;
-
   u32 context_of(const Sample& sample);
   Line& line_of(const Sample& sample);
   void add_line(const Sample& sample, u32 context);
-  std::vector<u32> lines_by_callers() const;
   void spill();
 
   Sink& next_;
   size_t capacity_;
-  size_t size_ = 0;  // in bytes
+  size_t size_ = 0;  // in bytes, without callers_
   std::vector<Context> contexts_;
   HashMap<i32, u32> latest_context_;  // by tid
   StringMap<u32> context_numbers_;
-  Numbers line_numbers_;
+  HashMap<Fingerprint, u32, Fingerprint::Hash> line_numbers_;
   StableVector<Line> lines_;
-  Numbers caller_numbers_;
-  std::vector<std::span<const StackEntry>> callers_;
-  Arena stacks_;
+  SharedTails<StackEntry> callers_;
   std::vector<u64> deltas_;
 };
 

@@ -1,10 +1,10 @@
 #include "symbolize/symbolizer.h"
 
 #include "symbolize/backlog.h"
+#include "symbolize/chain_counter.h"
 #include "symbolize/locator.h"
 #include "symbolize/merger.h"
 #include "symbolize/namer.h"
-#include "symbolize/repeat_counter.h"
 
 namespace perfpipe::symbolize {
 
@@ -15,8 +15,8 @@ struct Symbolizer::Stages {
         backlog(recording.kernel, namer),
         merger(namer),
         locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : backlog),
-        repeats(locator),
-        first(settings.merge ? static_cast<Sink&>(repeats) : locator) {}
+        chains(locator, merger),
+        first(settings.merge ? static_cast<Sink&>(chains) : locator) {}
 
   Recording recording;
   Tally tally;
@@ -24,7 +24,7 @@ struct Symbolizer::Stages {
   Backlog backlog;
   Merger merger;
   Locator locator;
-  RepeatCounter repeats;
+  ChainCounter chains;
   Sink& first;
 };
 
