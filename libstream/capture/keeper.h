@@ -6,8 +6,8 @@
 
 #include "base/hash.h"
 #include "base/log.h"
+#include "base/worker.h"
 #include "capture/jit_process.h"
-#include "capture/worker.h"
 #include "objects/store.h"
 
 namespace perfpipe::capture {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <exception>
 
+#include "base/worker.h"
 #include "capture/destination.h"
-#include "capture/worker.h"
 
 namespace perfpipe::capture {
 

@@ -33,14 +33,13 @@ std::map<u64, std::string> ring_files(const std::filesystem::path& directory) {
 
 // One file of a directory. It holds one ring's records, so it is in order or very nearly.
 struct Member {
-  static constexpr u64 kStep = u64{256} << 10;
-
   Member(std::string name, io::MappedFile mapped, std::optional<Section> data, std::endian order,
          BlockPool& pool, Orderer& orderer, Decoder& decoder)
       : name(std::move(name)),
         file(std::move(mapped)),
         source(file, data ? data->offset : 0,
-               data ? data->offset + data->size : file.bytes().size(), kStep),
+               data ? data->offset + data->size : file.bytes().size(),
+               MappedSource::Company::kOneOfMany),
         scanner(source, order, Scanner::Rounds::kIgnore, pool, orderer, decoder) {}
 
   std::string name;

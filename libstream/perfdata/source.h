@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "io/mapped_file.h"
+#include "io/pager.h"
 
 namespace perfpipe::perfdata {
 
@@ -41,10 +41,10 @@ class Source {
 // many are on lease.
 class MappedSource final : public Source {
  public:
-  static constexpr u64 kUsualStep = u64{1} << 20;
+  // One of many reads in small steps, and without a thread to page for it.
+  enum class Company : u8 { kAlone, kOneOfMany };
 
-  MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step = kUsualStep)
-      : Source(begin), file_(file), end_(end), step_(step) {}
+  MappedSource(const io::MappedFile& file, u64 begin, u64 end, Company company = Company::kAlone);
   ~MappedSource() override { lease_.reset(); }
 
   bool extend() override;
@@ -53,6 +53,7 @@ class MappedSource final : public Source {
   class Pages;
 
   const io::MappedFile& file_;
+  io::Pager pager_;
   u64 end_;
   u64 step_;
   u64 leases_ = 0;

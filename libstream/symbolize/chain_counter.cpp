@@ -12,7 +12,7 @@ constexpr u64 kSamplesBeforeCounting = 1000;
 constexpr size_t kSlotCount = size_t{1} << 17;
 constexpr size_t kMostKinds = kSlotCount / 2;
 constexpr size_t kMostTailBytes = size_t{6} << 20;
-// So many would all but fill the Merger's table, which could then join them with little.
+// So many would soon fill the Merger's table, which could then join them with little.
 constexpr size_t kKindsNotWorthMerging = 20'000;
 
 // The frequent records that have no bearing on what an address means.

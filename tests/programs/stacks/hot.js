@@ -6,4 +6,4 @@ function inner(x) {
 function outer(x) {
   return inner(x) + 1;
 }
-for (const start = process.cpuUsage(); process.cpuUsage(start).user < 5e5; ) outer(1);
+for (const start = process.cpuUsage(); process.cpuUsage(start).user < 5e5;) outer(1);

@@ -126,7 +126,8 @@ WORK long grow_tree(std::span<Node> nodes, Task* tasks) {
   for (Node& node : nodes) {
     node = {{}, next_random(), 0, &tasks[next_random() % kCount]};
     Node** place = &root;
-    for (; *place != nullptr; place = &(*place)->child[node.key > (*place)->key]) (*place)->visits++;
+    for (; *place != nullptr; place = &(*place)->child[node.key > (*place)->key])
+      (*place)->visits++;
     *place = &node;
   }
   return depth(root);

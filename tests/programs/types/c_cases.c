@@ -45,7 +45,9 @@ CASE void local_variable(void* memory) {
   item->range.first = 1;
 }
 
-static inline __attribute__((always_inline)) void set_second(struct pair* pair) { pair->second = 2; }
+static inline __attribute__((always_inline)) void set_second(struct pair* pair) {
+  pair->second = 2;
+}
 // expect inlined_parameter: struct pair, 8, second
 CASE void inlined_parameter(void* memory) { set_second(memory); }
 
@@ -127,8 +129,9 @@ CASE void indirect_call_result(struct item* (*make)(void)) { make()->range.first
 // expect spilled: struct item, 16, range.second
 CASE void spilled(struct owner* owner) {
   owner->items->next->range.second = ({
-    __asm__ volatile("" ::: "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12",
-                     "r13", "r14", "r15");
+    __asm__ volatile("" ::
+                         : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11",
+                           "r12", "r13", "r14", "r15");
     1;
   });
 }
@@ -264,7 +267,9 @@ CASE void either_type(struct item* item, struct triple* triple, int which) {
 }
 
 // expect either_member: unknown or struct triple, 16, c
-CASE void either_member(struct triple* triple, int which) { *(which ? &triple->a : &triple->c) = 1; }
+CASE void either_member(struct triple* triple, int which) {
+  *(which ? &triple->a : &triple->c) = 1;
+}
 
 // expect byte_offset: unknown
 CASE void byte_offset(struct pair* header, long offset) { *(long*)((char*)header + offset) = 1; }

@@ -1,6 +1,6 @@
 // Each case is a function that takes its page faults on one member, since only that member lies in
-// memory that nothing has touched. The comment before it gives the answer, and tests/bats/ptype.bats
-// holds every sample to it:
+// memory that nothing has touched. The comment before it gives the answer, and
+// tests/bats/ptype.bats holds every sample to it:
 //
 //   expect FUNCTION: TYPE, OFFSET, FIELD    several may be allowed, with " or " between them
 //   expect FUNCTION: unknown

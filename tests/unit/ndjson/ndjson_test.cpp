@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -102,6 +103,40 @@ RC_GTEST_PROP(Ndjson, AnyBytesSurviveAsANameInValidUtf8, ()) {
     testing::feed_ndjson(json, read);
     RC_ASSERT(read.name == frame.sym);
   }
+}
+
+// A space after the brace is enough to turn the fast path away.
+RC_GTEST_PROP(Ndjson, TheFastPathReadsWhatTheGeneralOneDoes, ()) {
+  const std::vector<std::vector<std::string>> spellings = {
+      {R"("event":"e")", R"("event":"a\"b")", R"("event":"é")"},
+      {R"("pid":7)", R"("pid":-1)", R"("pid":2147483647)"},
+      {R"("tid":1)", R"("tid":17)", R"("tid":2)"},
+      {R"("time":0)", R"("time":1.7e+18)", R"("time":18446744073709551615)"},
+      {R"("ip":"0x1")", R"("ip":"0xFFFFFFFFFFFFFFFF")", R"("ip":16)"},
+      {R"("truncated":true)", R"("truncated":false)", R"("id":3)"},
+      {R"("regs":{"abi":"x86_64","ax":"0x1","r8":"0x2"})",
+       R"("regs":{"abi":"arm","sp":"0x1","r0":"0x2"})"},
+      {R"("callchain":["user","0x1"])", R"("callchain":[])", R"("mine":[{"stack":1}])"}};
+  const auto frame = rc::gen::element<std::string>(
+      R"({"ip":"0x1"})", R"({"ip":"0x1","sym":"f"})", R"({"ip":"0x1","sym":"g"})",
+      R"({"ip":"0x11","sym":"f"})", R"({"sym":"f","ip":"0x2"})",
+      R"({"ip":"0x1","sym":"},{\"ip\""})");
+  std::string compact;
+  std::string spaced;
+  for (int line = 0; line < 20; ++line) {
+    std::string members = R"("type":"sample")";
+    for (const auto& choices : spellings) {
+      if (*rc::gen::inRange(0, 4) != 0) members += ',' + *rc::gen::elementOf(choices);
+    }
+    const auto stack =
+        *rc::gen::container<std::vector<std::string>>(*rc::gen::inRange(0, 5), frame);
+    if (!stack.empty()) members += fmt::format(R"(,"stack":[{}])", fmt::join(stack, ","));
+    compact += '{' + members + "}\n";
+    spaced += "{ " + members + "}\n";
+  }
+  const std::string expected = rewritten_ndjson(spaced);
+  RC_ASSERT(expected.find("damage") == std::string::npos);
+  RC_ASSERT(rewritten_ndjson(compact) == expected);
 }
 
 RC_GTEST_PROP(Ndjson, HexDigitsAgreeWithPrintf, (u64 bits, u8 shift)) {

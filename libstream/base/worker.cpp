@@ -1,6 +1,6 @@
-#include "capture/worker.h"
+#include "base/worker.h"
 
-namespace perfpipe::capture {
+namespace perfpipe {
 
 Worker::~Worker() {
   {
@@ -38,4 +38,4 @@ void Worker::run() {
   }
 }
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe

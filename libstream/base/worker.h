@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
-namespace perfpipe::capture {
+namespace perfpipe {
 
-// A thread that does, in order, what the draining thread must not wait for.
+// A thread that does, in order, what its caller must not wait for.
 class Worker {
  public:
   Worker() : thread_([this] { run(); }) {}
@@ -32,4 +32,4 @@ class Worker {
   std::thread thread_;
 };
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "base/worker.h"
+#include "io/mapped_file.h"
+
+namespace perfpipe::io {
+
+// Maps a file's pages ahead of their reader, and unmaps them behind it. That is a third of the cost
+// of reading stack copies, so another thread does it for as long as it can keep up.
+class Pager {
+ public:
+  enum class Thread : u8 { kCallers, kOwn };
+
+  Pager(const MappedFile& file, Thread thread) : file_(file) {
+    if (thread == Thread::kOwn) worker_.emplace();
+  }
+
+  // The reader goes on to this part, and will next want as much again.
+  void enter(u64 offset, u64 size);
+  void leave(u64 offset, u64 size);
+
+ private:
+  bool has_time_to_spare() const;
+
+  const MappedFile& file_;
+  std::atomic<u64> entered_until_ = 0;
+  std::atomic<u32> jobs_ = 0;
+  std::optional<Worker> worker_;
+};
+
+}  // namespace perfpipe::io

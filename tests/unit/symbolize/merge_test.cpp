@@ -1,0 +1,111 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <map>
+#include <random>
+
+#include "symbolize/merger.h"
+#include "symbolize/symbolizer.h"
+
+namespace perfpipe::symbolize {
+namespace {
+
+// Adds up by all that merging must keep apart.
+struct Totals final : Sink {
+  void on_record(const Record& /*record*/) override {}
+  void on_sample(Sample& sample) override {
+    std::string key = fmt::format("{} {} {} {} {} {}", sample.event, sample.comm.value_or(""),
+                                  sample.pid, sample.tid, name_of(sample.mode), sample.truncated);
+    for (const auto& [ip, frame] : sample.stack)
+      key += fmt::format(" {:x}{}", ip, frame->object->path);
+    sums[key].first += sample.count.value_or(1);
+    sums[key].second += sample.period;
+    ++lines;
+  }
+
+  std::map<std::string, std::pair<u64, u64>> sums;
+  size_t lines = 0;
+};
+
+RC_GTEST_PROP(Merger, KeepsTheSumsWhateverItsCapacity,
+              (const std::vector<u8>& kinds, u16 capacity)) {
+  const Frame frame;
+  Totals plain;
+  Totals merged;
+  Merger merger(merged, capacity);
+  for (const u8 kind : kinds) {
+    const std::vector<StackEntry> stack(1 + kind % 3, {u64{kind} >> 6, &frame});
+    Sample sample;
+    sample.event = (kind & 4) != 0 ? "a" : "b";
+    sample.tid = kind >> 3 & 1;
+    sample.truncated = (kind & 16) != 0;
+    sample.period = kind;
+    sample.stack = stack;
+    plain.on_sample(sample);
+    merger.on_sample(sample);
+  }
+  merger.on_end();
+  RC_ASSERT(merged.sums == plain.sums);
+}
+
+TEST(Merger, StartsAnotherLineRatherThanOverflow) {
+  const Frame frame;
+  const StackEntry entry{1, &frame};
+  Sample sample;
+  sample.stack = {&entry, 1};
+  sample.period = u64{1} << 63;
+  Totals merged;
+  Merger merger(merged);
+  for (int i = 0; i < 3; ++i) merger.on_sample(sample);
+  merger.on_end();
+  EXPECT_EQ(merged.lines, 3);
+}
+
+// Two threads and two events, in a process that is renamed and maps another file half-way.
+Totals symbolize(bool merge, u64 address_count) {
+  constexpr Address kStart = 0x100000;
+  Settings settings;
+  settings.merge = merge;
+  const Log log("test");
+  Totals totals;
+  Symbolizer symbolizer(settings, log, totals);
+  Sink& input = symbolizer.input();
+  std::minstd_rand random(1);
+  for (const char* name : {"/no/first", "/no/second"}) {
+    input.on_record({"comm", {{"pid", 1}, {"tid", 1}, {"comm", name}}});
+    input.on_record(
+        {"mmap",
+         {{"pid", 1}, {"mode", "user"}, {"start", kStart}, {"len", kStart}, {"path", name}}});
+    for (int i = 0; i < 30'000; ++i) {
+      const std::vector<u64> chain = {kUserMarker, kStart + random() % address_count,
+                                      kStart + 1 + random() % 3};
+      Sample sample;
+      sample.event = random() % 2 == 0 ? "a" : "b";
+      sample.pid = 1;
+      sample.tid = 1 + static_cast<i32>(random() % 2);
+      sample.mode = CpuMode::kUser;
+      sample.ip = chain[1];
+      sample.period = random() % 100;
+      sample.callchain = chain;
+      input.on_sample(sample);
+    }
+  }
+  input.on_end();
+  return totals;
+}
+
+TEST(ChainCounter, FewKindsComeOutOnceEach) {
+  const Totals merged = symbolize(true, 10);
+  EXPECT_TRUE(merged.sums == symbolize(false, 10).sums);
+  EXPECT_EQ(merged.lines, merged.sums.size());
+  EXPECT_NE(merged.sums.begin()->first.find("/no/"), std::string::npos);
+}
+
+TEST(ChainCounter, ManyKindsKeepTheirSums) {
+  const Totals merged = symbolize(true, 10'000);
+  EXPECT_TRUE(merged.sums == symbolize(false, 10'000).sums);
+  EXPECT_LT(merged.lines, 60'000);
+}
+
+}  // namespace
+}  // namespace perfpipe::symbolize
