@@ -122,13 +122,14 @@ END
     -D '__os_install_post %{nil}' -D 'debug_package %{nil}' -D '_build_id_links compat'
   createrepo_c --quiet rpm/RPMS
 
-  # Debian's dnf has the subcommand, but not the program of that name.
+  # Debian's dnf has the subcommand, but not the program of that name. Its plugin "local" would
+  # keep the packages outside the scratch root.
   mkdir bin root
   echo '[main]' >dnf.conf
   cat >bin/dnf <<END
 #!/bin/sh
 HOME=$PWD exec $(command -v dnf) -qy --config=$PWD/dnf.conf --installroot=$PWD/root --releasever=1 \
-  --nogpgcheck --setopt=reposdir=/dev/null --repofrompath=shop,file://$PWD/rpm/RPMS "\$@"
+  --disableplugin=local --nogpgcheck --setopt=reposdir=/dev/null --repofrompath=shop,file://$PWD/rpm/RPMS "\$@"
 END
   printf '#!/bin/sh\nexec dnf debuginfo-install "$@"\n' >bin/debuginfo-install
   chmod +x bin/*
