@@ -56,8 +56,10 @@ Encoding tell_encoding(io::Input& input) {
   const std::string marks = first_marks(input, 3);
   if (marks.empty() && input.peek(0).size() < size_t{1} << 20) return Encoding::kEmpty;
   if (marks.starts_with("{\"") || marks == "[{\"" || marks == "{") return Encoding::kNdjson;
-  return input.peek(0).substr(0, 512).find('\0') == Bytes::npos ? Encoding::kText
-                                                                : Encoding::kOther;
+  const Bytes text = input.peek(0);
+  if (text.substr(0, 512).find('\0') != Bytes::npos) return Encoding::kOther;
+  // A note or a message above the events is damage, and no reason to refuse them.
+  return text.find("\n{\"type\":") != Bytes::npos ? Encoding::kNdjson : Encoding::kText;
 }
 
 void require_stage(io::Input& input, Encoding encoding, Stage stage, const std::string& tool) {

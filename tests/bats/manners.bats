@@ -55,6 +55,14 @@ catches_interrupts() {
   [[ $output == *"empty is empty"*"pcap-rec"* ]]
 }
 
+@test "a note above the events is damage, and the events are still read" {
+  { echo '# from web1' && samples 2; } >noted
+  run -3 --separate-stderr pfold noted
+  [ "$output" = "app;f 10" ]
+  # shellcheck disable=SC2154 # set by run
+  [[ $stderr == *"noted is damaged at line 1"* ]]
+}
+
 @test "a failed run leaves the output file as it was, and an input is never the output" {
   samples 1 | tee in >out
   run -1 psym -o out missing
