@@ -6,8 +6,8 @@ scripts_for = $(shell grep -rlE '^\#!.*\b($(1))\b' $(CODE_FOLDERS))
 TIDY_SOURCES := $(wildcard libstream/*/*.cpp tools/*.cpp tests/unit/*/*.cpp tests/fuzz/*.cpp \
                            tests/bench/*.cpp demo/*.cpp)
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-levels
-lint: lint-format lint-shell lint-python lint-levels lint-tidy
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-javascript lint-levels
+lint: lint-format lint-shell lint-python lint-javascript lint-levels lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(call code_files,-name '*.cpp' -o -name '*.[ch]' -o -name '*.js')
@@ -24,10 +24,18 @@ $(BUILD)/tidy/%.ok: %.cpp .clang-tidy
 lint-shell:
 	@shellcheck --external-sources $(call scripts_for,sh|bash|bats) $(call code_files,-name '*.bash')
 
+# All the Python is in tests, which need no annotations. Scripts are checked one at a time, as mypy
+# takes them all for the same module.
+PYTHON_FILES = $(sort $(call scripts_for,python3) $(call code_files,-name '*.py'))
 lint-python:
-	@for file in $(sort $(call scripts_for,python3) $(call code_files,-name '*.py')); do \
-	  mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy --no-error-summary $$file || exit; \
+	@flake8 --max-line-length 100 $(PYTHON_FILES)
+	@for file in $(PYTHON_FILES); do \
+	  mypy --strict --allow-untyped-defs --allow-untyped-calls --ignore-missing-imports \
+	    --cache-dir $(BUILD)/mypy --no-error-summary $$file || exit; \
 	done
+
+lint-javascript:
+	@for file in $(call code_files,-name '*.js'); do node --check $$file || exit; done
 
 lint-levels:
 	@tests/check-levels

@@ -45,9 +45,9 @@ void Options::flag(const std::string& names, bool& target, const std::string& he
       ->trigger_on_parse();
 }
 
-void Options::option(const std::string& names, const std::string& metavar, Handler handler,
+void Options::option(const std::string& names, const std::string& metavar, const Handler& handler,
                      const std::string& help) {
-  parser_->app.add_option_function<std::string>(names, std::move(handler), help)
+  parser_->app.add_option_function<std::string>(names, handler, help)
       ->type_name(metavar)
       ->trigger_on_parse();
 }

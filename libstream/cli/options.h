@@ -25,7 +25,7 @@ class Options {
   void flag(const std::string& names, bool& target, const std::string& help, bool value = true);
 
   // Calls `handler` for each use, in order. It may throw UsageError.
-  void option(const std::string& names, const std::string& metavar, Handler handler,
+  void option(const std::string& names, const std::string& metavar, const Handler& handler,
               const std::string& help);
   // The last use wins.
   void option(const std::string& names, const std::string& metavar, std::string& target,

@@ -155,7 +155,7 @@ void Writer::event_features(const std::vector<EventDescription>& events) {
 }
 
 void Writer::tracing_data(const TracingData& data) {
-  std::string payload("\x17\x08\x44tracing0.6", 14);
+  std::string payload = std::string("\x17\x08\x44tracing0.6") + '\0';
   Writer out(payload, 0);
   const auto put_name = [&](const std::string& name) { payload.append(name) += '\0'; };
   const auto put_text = [&](const std::string& text) {

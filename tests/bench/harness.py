@@ -18,7 +18,7 @@ class Bench:
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("--work", type=Path, default=Path("build/bench"))
         parser.add_argument("--runs", type=int, default=7)
-        parser.add_argument("--workload", type=Path, help="C++ source of a program that takes SECONDS",
+        parser.add_argument("--workload", type=Path, help="C++ source of a program to profile",
                             default=Path(__file__).with_name("workload.cpp"))
         options = parser.parse_args()
         self.runs: int = options.runs
@@ -64,7 +64,8 @@ class Bench:
         stages = pipeline.split(" | ")
         self.run(" | ".join(f"/usr/bin/time -f %M -o peak.{number} {stage}"
                             for number, stage in enumerate(stages)))
-        return [int(Path(f"peak.{number}").read_text()) * 1024 / 1e6 for number in range(len(stages))]
+        kibibytes = [int(Path(f"peak.{number}").read_text()) for number in range(len(stages))]
+        return [size * 1024 / 1e6 for size in kibibytes]
 
     def row(self, what: str, figure: str, target: str, is_met: bool) -> None:
         print(f"| {what} | {figure} | {target}{'' if is_met else ', MISSED'} |", flush=True)

@@ -45,12 +45,14 @@ class Chromium:
     def send(self, method, **params):
         self.last_id += 1
         message = {"id": self.last_id, "method": method, "params": params, **self.session}
+        assert self.process.stdin
         self.process.stdin.write(json.dumps(message).encode() + b"\0")
         self.process.stdin.flush()
 
     def receive(self):
+        assert self.process.stdout
         while b"\0" not in self.unread:
-            more = self.process.stdout.read1()
+            more = os.read(self.process.stdout.fileno(), 1 << 20)
             if not more:
                 raise RuntimeError("Chromium has exited")
             self.unread += more
@@ -87,7 +89,8 @@ class Chromium:
         return answer["result"].get("value")
 
     def settle(self):
-        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def resize(self, width, height):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,

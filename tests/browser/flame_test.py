@@ -7,7 +7,11 @@ from pathlib import Path
 
 from chromium import Chromium
 
-STACKS = "app;main;parse;alloc 30\napp;main;parse;parse;scan 20\napp;main;draw;alloc 10\napp;idle 40\n"
+STACKS = """app;main;parse;alloc 30
+app;main;parse;parse;scan 20
+app;main;draw;alloc 10
+app;idle 40
+"""
 BOXES = """Array.from(document.querySelectorAll("#frames g"), (g) => {
   const {x, y, width} = g.children[1].getBoundingClientRect();
   return {tip: g.children[0].textContent, fill: g.children[1].getAttribute("fill"),
@@ -17,6 +21,8 @@ BOXES = """Array.from(document.querySelectorAll("#frames g"), (g) => {
 
 
 class FlameTest(unittest.TestCase):
+    browser: Chromium
+
     @classmethod
     def setUpClass(cls):
         cls.browser = Chromium()
@@ -71,7 +77,8 @@ class FlameTest(unittest.TestCase):
         self.show(STACKS)
         start = self.boxes()
         self.click("draw")
-        button = self.browser.evaluate("document.getElementById('unzoom').getBoundingClientRect().toJSON()")
+        button = self.browser.evaluate(
+            "document.getElementById('unzoom').getBoundingClientRect().toJSON()")
         self.browser.click(button["x"] + 9, button["y"] + 9)
         self.assertCountEqual(self.boxes(), start)
         self.click("draw")
@@ -118,7 +125,8 @@ class FlameTest(unittest.TestCase):
             still = self.boxes()
             self.browser.call("Emulation.setScriptExecutionDisabled", value=False)
             self.browser.open(self.url)
-            self.browser.evaluate("frames.replaceChildren(); view.shown.clear(); pictured.clear(); draw()")
+            self.browser.evaluate(
+                "frames.replaceChildren(); view.shown.clear(); pictured.clear(); draw()")
             for expected, drawn in zip(still, self.boxes(), strict=True):
                 for key in ("tip", "fill", "label", "y"):
                     self.assertEqual(drawn[key], expected[key])

@@ -21,7 +21,7 @@ def layout(image: bytes) -> tuple[list[range], list[range]]:
     phoff, shoff = struct.unpack_from("<QQ", image, 32)
     phnum, _, shnum = struct.unpack_from("<HHH", image, 56)
     parsed = [range(16, 64), range(phoff, phoff + 56 * phnum)] + [range(shoff, len(image))] * 4
-    code = []
+    code: list[range] = []
     for index in range(1, shnum):
         kind, flags, _, offset, size = struct.unpack_from("<IQQQQ", image, shoff + 64 * index + 4)
         if size and kind != SHT_NOBITS:

@@ -20,7 +20,7 @@ void put_file(const fs::path& path, const std::string& contents) {
 
 std::string build_id_note(const std::string& id) {
   const Elf64_Nhdr header{4, static_cast<u32>(id.size()), NT_GNU_BUILD_ID};
-  return std::string(bytes_of(&header)) + std::string("GNU", 4) + id;
+  return std::string(bytes_of(&header)) + "GNU" + '\0' + id;
 }
 
 TEST(LoadedModules, AreListedByTheirFilesWhereThoseAreKnown) {

@@ -54,8 +54,7 @@ std::string dump() {
     return words({u64{64} << 32, time, 0, 0x100, 0x100, 0x10, index}) + std::string(name, 8);
   };
   const std::string move = words({u64{64} << 32 | 1, 30, 0, 0x200, 0x100, 0x200, 0x10, 1});
-  return words({0x14a695444, 40, 0, 0, 0}) + load(10, 1, "earlier") + load(20, 2, "later\0\0") +
-         move;
+  return words({0x14a695444, 40, 0, 0, 0}) + load(10, 1, "earlier") + load(20, 2, "later") + move;
 }
 
 TEST(JitTable, AJitdumpTellsThemApartByTime) {
