@@ -131,6 +131,9 @@ Only x86-64 stack copies are unwound, to at most 8192 frames. Recordings of othe
 32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
 DWARF packages (.dwp) give no inlines, and generated code has no lines.
 
+Only the DWARF units that samples touch are parsed, but a compressed section has to be inflated
+whole; a large one goes to an unlinked file in *TMPDIR*. *--no-inline* without *--lines* avoids that.
+
 Code that has neither unwind tables nor a frame pointer can hide its caller, if the register still
 holds the frame pointer of a function further out.
 

@@ -113,6 +113,25 @@ for bit-fields it lists the candidates, as in *left|right*.
 |  ambiguous
 :  several types or members fit
 
+# HOW MUCH IS TYPED
+
+Measured on *psym* itself, built by *make* with g++ 12 at -O2, as it names the DWARF recording of
+*make bench*. The C library had its debug info and the other libraries had none. Each row is one run
+of *pcap-rec -d --call-graph none -e* _EVENT_ *-- psym* _FILE_ *| psym | ptype --stat*.
+
+|[ *Event*
+:] *Samples*
+:] *Typed*
+:< *Most of the rest*
+|  cpu-clock:u -F 10000
+:  2,443
+:  41%
+:  no-memory-operand 18%, no-debug-info 17%, no-variable 14%
+|  page-faults:u -c 1
+:  8,124
+:  66%
+:  no-variable 31%
+
 # LIMITS
 
 A constant offset past the end of a struct is *bad-offset*, since *p[1].x*

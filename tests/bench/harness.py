@@ -49,10 +49,11 @@ class Bench:
         if kind == "compiler":
             return self.make("compiler.data", f"{RECORD} -o new -F 4000 --call-graph dwarf "
                                               f"{self.compile} -c -o /dev/null")
-        flag, rate = ("-fno-omit-frame-pointer", 20000) if kind == "fp" else ("", 4000)
-        program = self.make(f"workload-{kind}", f"{self.compile} {flag} -o new")
-        return self.make(f"{kind}-{seconds}.data",
-                         f"{RECORD} -o new -F {rate} --call-graph {kind} ./{program} {seconds}")
+        graph = "dwarf" if kind == "dwarf" else "fp"
+        flag, rate = ("-fno-omit-frame-pointer", 20000) if graph == "fp" else ("", 4000)
+        program = self.make(f"workload-{graph}", f"{self.compile} {flag} -o new")
+        return self.make(f"{kind}-{seconds}.data", f"{RECORD} -o new -F {rate} --call-graph {graph}"
+                                                   f" ./{program} {seconds} {kind}")
 
     def seconds(self, *commands: str) -> list[float]:
         """The median of each, taken in turns so that all meet the same noise."""

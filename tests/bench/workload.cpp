@@ -1,6 +1,7 @@
 // What the benchmarks profile: two threads that answer queries from a tree of operators. It has the
 // stacks of ordinary C++: templates, inlining, virtual calls, the C library and system calls.
-// usage: workload SECONDS
+// usage: workload SECONDS [steady]
+// Each query takes its own way through the tree, so few stacks repeat, unless the plan is steady.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -62,27 +63,30 @@ void spill(Rows& rows) {
 template <int kDepth>
 class Plan final : public Operator {
  public:
-  explicit Plan(Random& random) {
-    if constexpr (kDepth > 0) input_ = std::make_unique<Plan<kDepth - 1>>(random);
-    if constexpr (kDepth > 2) shortcut_ = std::make_unique<Plan<kDepth / 2>>(random);
+  explicit Plan(bool is_steady) : has_work_(!is_steady || kDepth % 4 == 0) {
+    if constexpr (kDepth > 0) input_ = std::make_unique<Plan<kDepth - 1>>(is_steady);
+    if constexpr (kDepth > 2) {
+      if (!is_steady) shortcut_ = std::make_unique<Plan<kDepth / 2>>(is_steady);
+    }
   }
 
   Rows run(Random& random) const override {
     const Operator* source = shortcut_ && random() % 5 == 0 ? shortcut_.get() : input_.get();
     Rows rows = source != nullptr ? source->run(random) : scan(random);
     constexpr void (*kSteps[])(Rows&) = {filter, distinct, order, spill};
-    kSteps[random() % 4](rows);
+    if (has_work_) kSteps[random() % 4](rows);
     return rows;
   }
 
  private:
+  bool has_work_;
   std::unique_ptr<Operator> input_;
   std::unique_ptr<Operator> shortcut_;
 };
 
-void serve(unsigned seed, std::chrono::duration<double> duration) {
+void serve(unsigned seed, std::chrono::duration<double> duration, bool is_steady) {
   Random random(seed);
-  const Plan<12> plan(random);
+  const Plan<12> plan(is_steady);
   const auto end = std::chrono::steady_clock::now() + duration;
   while (std::chrono::steady_clock::now() < end) plan.run(random);
 }
@@ -91,6 +95,7 @@ void serve(unsigned seed, std::chrono::duration<double> duration) {
 
 int main(int argc, char** argv) {
   const std::chrono::duration<double> duration(argc > 1 ? std::stod(argv[1]) : 1);
-  const std::jthread other(query::serve, 2, duration);
-  query::serve(1, duration);
+  const bool is_steady = argc > 2 && std::string_view(argv[2]) == "steady";
+  const std::jthread other(query::serve, 2, duration, is_steady);
+  query::serve(1, duration, is_steady);
 }

@@ -50,8 +50,9 @@ std::string words(std::initializer_list<u64> values) {
 }
 
 std::string dump() {
-  const auto load = [](u64 time, u64 index, const char* name) {
-    return words({u64{64} << 32, time, 0, 0x100, 0x100, 0x10, index}) + std::string(name, 8);
+  const auto load = [](u64 time, u64 index, std::string name) {
+    name.resize(8);
+    return words({u64{64} << 32, time, 0, 0x100, 0x100, 0x10, index}) + name;
   };
   const std::string move = words({u64{64} << 32 | 1, 30, 0, 0x200, 0x100, 0x200, 0x10, 1});
   return words({0x14a695444, 40, 0, 0, 0}) + load(10, 1, "earlier") + load(20, 2, "later") + move;
