@@ -9,7 +9,7 @@
 
 namespace perfpipe {
 
-bool take_hex_digits(std::string_view& text, u64& number) {
+std::pair<u64, size_t> leading_hex(std::string_view text) {
   // std::from_chars takes three times as long, and streams are full of addresses.
   static constexpr auto kValues = [] {
     std::array<signed char, 256> values{};
@@ -28,9 +28,7 @@ bool take_hex_digits(std::string_view& text, u64& number) {
     if (value < 0) break;
     bits = bits << 4 | value;
   }
-  number = bits;
-  text.remove_prefix(count);
-  return count > 0;
+  return {bits, count};
 }
 
 std::optional<u64> parse_hex(std::string_view text) {

@@ -28,8 +28,15 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
   return true;
 }
 
-// Removes up to 16 hexadecimal digits from the front of `text`. False if there is none.
-bool take_hex_digits(std::string_view& text, u64& number);
+// The number that the first hexadecimal digits of `text` spell, up to 16, and how many they are.
+std::pair<u64, size_t> leading_hex(std::string_view text);
+// Removes those digits. False if there is none.
+inline bool take_hex_digits(std::string_view& text, u64& number) {
+  const auto [value, count] = leading_hex(text);
+  number = value;
+  text.remove_prefix(count);
+  return count > 0;
+}
 // A hexadecimal number, with or without "0x".
 std::optional<u64> parse_hex(std::string_view text);
 

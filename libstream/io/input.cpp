@@ -16,7 +16,7 @@ namespace perfpipe::io {
 namespace {
 
 // Small enough to stay in the second-level cache between the kernel's copy and the parser.
-constexpr size_t kReadSize = size_t{128} << 10;
+constexpr size_t kReadSize = size_t{256} << 10;
 
 bool wait_until_readable(const Fd& fd, int milliseconds) {
   pollfd readable{fd.get(), POLLIN, 0};

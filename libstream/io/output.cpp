@@ -13,7 +13,7 @@
 namespace perfpipe::io {
 namespace {
 
-constexpr size_t kBatchSize = size_t{128} << 10;
+constexpr size_t kBatchSize = size_t{256} << 10;
 
 }  // namespace
 

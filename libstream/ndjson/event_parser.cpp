@@ -52,7 +52,7 @@ bool EventParser::read_compact_sample(std::string_view json) {
   constexpr std::string_view kStackStart = R"(,"stack":[)";
   if (!take_prefix(json, R"({"type":"sample")")) return false;
   start_sample();
-  take_usual_members(json, sample_, callchain_);
+  json = take_usual_members(json, sample_, callchain_);
 
   const size_t stack_at = json.ends_with("}]}") ? json.find(kStackStart) : json.npos;
   if (stack_at == json.npos) return json == "}";

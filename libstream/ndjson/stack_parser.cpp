@@ -36,7 +36,7 @@ std::optional<size_t> StackParser::read_frames(std::string_view text, const Rece
     if (!guess.fits(lead, text)) guess = read_frame(text);
     if (guess.known.frame == nullptr) return std::nullopt;
 
-    latest_.entries.push_back({guess.ip, guess.known.frame});
+    latest_.entries.emplace_back() = {guess.ip, guess.known.frame};
     text.remove_prefix(guess.digit_count + guess.known.text.size());
     if (!take_prefix(text, ",")) return text.empty() ? std::optional(0) : std::nullopt;
   }

@@ -8,8 +8,9 @@
 
 namespace perfpipe::ndjson {
 
-// Removes members, each with the comma before it, from the front of `json` for as long as they are
-// the usual ones, and sets them in `sample`. Its views borrow from `json` and `callchain`.
-void take_usual_members(std::string_view& json, Sample& sample, std::vector<u64>& callchain);
+// Sets in `sample` the members at the front of `json`, each with the comma before it, for as long
+// as they are the usual ones, and returns the rest. The sample borrows from `json` and `callchain`.
+std::string_view take_usual_members(std::string_view json, Sample& sample,
+                                    std::vector<u64>& callchain);
 
 }  // namespace perfpipe::ndjson

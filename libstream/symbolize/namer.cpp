@@ -3,6 +3,7 @@
 namespace perfpipe::symbolize {
 
 void Namer::on_sample(Sample& sample) {
+  const u64 count = sample.count.value_or(1);
   stack_.clear();
   bool was_interrupted = false;
   for (const StackEntry& entry : sample.stack) {
@@ -13,9 +14,9 @@ void Namer::on_sample(Sample& sample) {
     }
     if (site->pending != nullptr) sites_.apply(*site, site->pending->name(*site));
     was_interrupted = site->enters_interrupt;
-    site->hits += sample.count.value_or(1);
+    site->hits += count;
     for (const Frame* inlined : site->inlined_frames) stack_.push_back({entry.ip, inlined});
-    stack_.push_back({entry.ip, site});
+    stack_.emplace_back() = {entry.ip, site};
   }
   sample.stack = stack_;
   next_.on_sample(sample);

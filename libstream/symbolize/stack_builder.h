@@ -36,7 +36,7 @@ class StackBuilder {
   void follow(std::span<const u64> chain, UserCode::View& user);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain) const;
-  void add(Address ip, const Site& site) { stack_.push_back({ip, &site}); }
+  void add(Address ip, const Site& site) { stack_.emplace_back() = {ip, &site}; }
 
   KernelCode& kernel_;
   Tally& tally_;

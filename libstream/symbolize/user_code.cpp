@@ -31,7 +31,9 @@ void UserCode::forget(i32 pid) {
 
 UserCode::View UserCode::view(const process::Process& process, std::optional<u64> time) {
   Cache& cache = caches_[process.pid];
-  if (cache.layout != process.layout) cache = {process.layout, cache.has_run, {}, {}};
+  if (cache.number == 0 || cache.layout != process.layout) {
+    cache = {process.layout, ++cache_count_, cache.has_run, {}, {}};
+  }
   return {*this, process, cache, time};
 }
 
@@ -43,6 +45,14 @@ Image& UserCode::image_of(const ObjectId& object, std::optional<u64> mapped_at, 
       "{} {} {} {}", fmt::ptr(found.binary), name_of(found.refusal), found.verified, id.key())];
   if (!image) image = std::make_unique<Image>(id, found, settings_.style, sites_);
   return *image;
+}
+
+Site& UserCode::look_up(const View& view, unwind::CodeAddress address, Recent& recent, u64 tag) {
+  const auto& sites = view.cache_.sites[address.interrupted];
+  const auto known = sites.find(address.ip);
+  if (known == sites.end()) return find_site(view, address);
+  recent = {address.ip, tag, known->second};
+  return *known->second;
 }
 
 Site& UserCode::find_site(const View& view, unwind::CodeAddress address) {

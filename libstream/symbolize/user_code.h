@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "base/hash.h"
@@ -48,11 +49,21 @@ class UserCode {
  private:
   struct Cache {
     u64 layout = 0;
+    u64 number = 0;  // from 1, and new whenever the layout changes
     bool has_run = false;
     ByInterruption<HashMap<Address, Site*>> sites;
     HashMap<Address, Image*> images;  // by the start of their region
   };
 
+  // Of any process. Looking here first takes a third of the time of a search.
+  struct Recent {
+    Address ip = 0;
+    u64 tag = 0;  // the number of its cache, and whether it was interrupted
+    Site* site = nullptr;
+  };
+  static constexpr size_t kRecentCount = 4096;
+
+  Site& look_up(const View& view, unwind::CodeAddress address, Recent& recent, u64 tag);
   Site& find_site(const View& view, unwind::CodeAddress address);
 
   const Settings& settings_;
@@ -63,13 +74,16 @@ class UserCode {
   JitCode jit_;
   ByInterruption<Site*> unmapped_;
   HashMap<i32, Cache> caches_;
+  u64 cache_count_ = 0;
+  std::array<Recent, kRecentCount> recent_{};
   StringMap<std::unique_ptr<Image>> images_;
 };
 
 inline Site& UserCode::View::site_at(unwind::CodeAddress address) {
-  const auto& sites = cache_.sites[address.interrupted];
-  const auto known = sites.find(address.ip);
-  return known != sites.end() ? *known->second : code_.find_site(*this, address);
+  const u64 tag = cache_.number << 1 | u64{address.interrupted};
+  Recent& recent = code_.recent_[scrambled(address.ip) % kRecentCount];
+  if (recent.ip == address.ip && recent.tag == tag) return *recent.site;
+  return code_.look_up(*this, address, recent, tag);
 }
 
 inline bool UserCode::View::may_be_in_exec() const {

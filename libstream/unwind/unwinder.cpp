@@ -27,7 +27,7 @@ class Walk {
     const Rule* rule = &rules_.rule_at(here);
     bool came_by_frame_pointer = false;
     for (size_t count = 0; count < kMostFrames; ++count) {
-      steps_.push_back({here, rule});
+      steps_.emplace_back() = {here, rule};
       const CfiRow& row = rule->row ? *rule->row : arch_.frame_pointer_row;
       if (row.is_outermost) return Ending::kRoot;
       const bool has_frame_pointer = registers_.knows(arch_.frame_pointer);
