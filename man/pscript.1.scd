@@ -75,6 +75,7 @@ These are deliberate, and relative to perf 6.1.
 - A return address is shown as it was on the stack. perf shows one less when it unwinds with DWARF.
 - Names and frames are those of *psym*(1), which has its own rules for inlines, aliases and files
   that have changed.
+- A return address of 0, with which a chain ends, is not shown as a frame.
 - A stack that was cut ends in a frame named *[truncated]*.
 - A line break in a name becomes a space. On a terminal, all control characters are escaped.
 - A field that was not recorded is left out, and is no error.

@@ -5,10 +5,11 @@ load common
 load recordings
 load streams
 
-# Blanks what pscript(1) lists as different: a frame's address, and the choice among a library's
-# names for one function. The program's own names and offsets stay.
+# Blanks what pscript(1) lists as different: a frame's address, a return address of 0, and the choice
+# of names in libraries and stubs. The names and offsets of the program's own functions stay.
 alike() {
-  sed -E 's/^\t *[0-9a-f]+ /\t/; /\/family\)/! s/[^ \t]+ \((\/[^ ]*|\[[^ ]*\])\)/NAME (\1)/'
+  sed -E '/^\t +0( |$)/d; s/^\t *[0-9a-f]+ /\t/
+    /(leaf|spin|main)\+0x[0-9a-f]+ .*\/family\)/! s/[^ \t]+ \((\/[^ ]*|\[[^ ]*\])\)/NAME (\1)/'
 }
 
 # same_as_perf OPTION...
