@@ -60,7 +60,8 @@ bool File::read_headers(bool is_mapped) {
   if (start == nullptr) return false;
   image_ = {start, size};
   // The section table comes last, so this tells a file that was cut short.
-  if (header.e_shnum != 0 && part(header.e_shoff, header.e_shnum * header.e_shentsize).empty()) {
+  if (header.e_shnum != 0 &&
+      part(header.e_shoff, u64{header.e_shnum} * header.e_shentsize).empty()) {
     return false;
   }
   machine_ = header.e_machine;
