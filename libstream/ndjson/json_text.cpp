@@ -48,7 +48,8 @@ struct ValueAppender {
     json.append(digits.data(), digits.size());
   }
   void operator()(double number) const {
-    json += std::isfinite(number) ? fmt::to_string(number) : "null";
+    // Adding zero takes the sign off -0, which would be read back as an integer without one.
+    json += std::isfinite(number) ? fmt::to_string(number + 0.0) : "null";
   }
   void operator()(Hex pattern) const {
     char digits[16];
