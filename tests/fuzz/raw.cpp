@@ -20,6 +20,9 @@ io::Input input_of(Bytes bytes) {
 
 }  // namespace
 
+// libtraceevent drops a token when it gives up on a format, which happens once for each at most.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libtraceevent.so"; }
+
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
   const Bytes bytes = bytes_of(data, size);
   if (!perfdata::has_magic(bytes)) return 0;
