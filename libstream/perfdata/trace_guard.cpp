@@ -152,6 +152,20 @@ std::string with_print_format(std::string_view format, const tep_event& layout) 
   return field_lines(format).append(format.substr(start));
 }
 
+std::string sound_printk_formats(std::string_view text) {
+  std::string lines;
+  while (!text.empty()) {
+    const std::string_view line = take_until(text, '\n');
+    std::string_view rest = line;
+    u64 address = 0;
+    // The library looks at the two characters before the closing quote, even if there are none.
+    const bool is_sound = take_prefix(rest, "0x") && take_hex_digits(rest, address) &&
+                          take_prefix(rest, " : \"") && rest.size() > 2 && rest.ends_with('"');
+    if (is_sound && std::ranges::all_of(line, is_plain)) lines.append(line) += '\n';
+  }
+  return lines;
+}
+
 bool is_safe_to_print(const tep_event& event, const Cursor& payload) {
   if ((event.flags & TEP_EVENT_FL_FAILED) != 0 || event.print_fmt.format == nullptr) return false;
   const Inspector inspector(event, payload);

@@ -20,6 +20,9 @@ std::string fields_only(std::string_view format);
 // is what the library made of fields_only.
 std::string with_print_format(std::string_view format, const tep_event& layout);
 
+// Those lines of tracefs's printk_formats that are safe to parse.
+std::string sound_printk_formats(std::string_view text);
+
 // Whether printing stays within reach of the payload, which must be followed by zeros to a length
 // of kPaddedPayloadSize.
 inline constexpr size_t kPaddedPayloadSize = 10 * kMaxTraceOffset;

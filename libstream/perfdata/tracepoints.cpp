@@ -133,7 +133,7 @@ class Tracepoints::Library {
   explicit Library(const TracingData& data)
       : layouts_(open_handle(data)), printables_(open_handle(data)), padded_(kPaddedPayloadSize) {
     tep_set_loglevel(TEP_LOG_NONE);
-    tep_parse_printk_formats(printables_.get(), data.printk_formats.c_str());
+    tep_parse_printk_formats(printables_.get(), sound_printk_formats(data.printk_formats).c_str());
     trace_seq_init(&text_);
   }
   Library(const Library&) = delete;

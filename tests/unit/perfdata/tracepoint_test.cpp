@@ -1,4 +1,5 @@
 #include "decoded.h"
+#include "perfdata/trace_guard.h"
 #include "support/sample_recordings.h"
 
 namespace perfpipe::testing {
@@ -22,6 +23,12 @@ TEST(Tracepoint, HasItsNameFieldsAndText) {
   EXPECT_THAT(sample, HasSubstr(R"("event":"fs:open")"));
   EXPECT_THAT(sample, HasSubstr(R"("fields":{"pid":-2,"name":"sh","pair":[1,2],"path":"/etc"})"));
   EXPECT_THAT(sample, HasSubstr(R"("trace":"pid=-2 sh /etc")"));
+}
+
+TEST(Tracepoint, OnlyWholePrintkFormatsReachTheLibrary) {
+  EXPECT_EQ(
+      sound_printk_formats("0x1:\n0x2 : \"\"\n0xff : \"Start\"\njunk : \"text\"\n0x3 : \"cut"),
+      "0xff : \"Start\"\n");
 }
 
 TEST(Tracepoint, PrintFormatsMayUseTheKernelsHelpers) {
