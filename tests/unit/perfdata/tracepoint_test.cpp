@@ -26,9 +26,9 @@ TEST(Tracepoint, HasItsNameFieldsAndText) {
 }
 
 TEST(Tracepoint, OnlyWholePrintkFormatsReachTheLibrary) {
-  EXPECT_EQ(
-      sound_printk_formats("0x1:\n0x2 : \"\"\n0xff : \"Start\"\njunk : \"text\"\n0x3 : \"cut"),
-      "0xff : \"Start\"\n");
+  EXPECT_EQ(perfdata::sound_printk_formats(
+                "0x1:\n0x2 : \"\"\n0xff : \"Start\"\njunk : \"text\"\n0x3 : \"cut"),
+            "0xff : \"Start\"\n");
 }
 
 TEST(Tracepoint, PrintFormatsMayUseTheKernelsHelpers) {
