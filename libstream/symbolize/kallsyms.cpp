@@ -30,15 +30,15 @@ Kallsyms::Kallsyms(io::Input input) {
   io::LineReader lines(input);
   while (const auto whole = lines.next()) {
     std::string_view line = trimmed(*whole);
-    Address address = 0;
-    if (!take_hex_digits(line, address) || !take_prefix(line, " ")) continue;
+    const auto address = parse_hex(take_until(line, ' '));
+    if (!address) continue;
     const std::string_view type = take_until(line, ' ');
     const size_t bracket = line.ends_with(']') ? line.rfind('[') : line.npos;
     const std::string_view name = trimmed(line.substr(0, bracket));
     has_zeros |= address == 0;
     // ARM's "$x" and "$d" mark kinds of bytes, not functions.
     if (address == 0 || name.starts_with('$')) continue;
-    const Symbol symbol{address, is_code(type, name) ? names_.copy(name) : ""};
+    const Symbol symbol{*address, is_code(type, name) ? names_.copy(name) : ""};
     if (bracket == line.npos) {
       kernel_.push_back(symbol);
     } else if (!symbol.name.empty()) {

@@ -25,6 +25,10 @@ TEST(Kallsyms, ASymbolRunsToTheNextButNotPastTheCode) {
   EXPECT_EQ(name_of(table.find_in_module("mod", 0x44)), "in_module");
 }
 
+TEST(Kallsyms, TakesAddressesWithAPrefix) {
+  EXPECT_EQ(kallsyms_of("0x1000 T start\n").address_of("start"), 0x1000);
+}
+
 TEST(Kallsyms, KnowsWhenAddressesAreHidden) {
   EXPECT_TRUE(kallsyms_of("0000 T _text\n0000 T start\n").is_hidden());
   EXPECT_FALSE(kallsyms_of("0000 A per_cpu\n1000 T start\n").is_hidden());
