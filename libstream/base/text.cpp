@@ -10,7 +10,7 @@
 namespace perfpipe {
 
 std::pair<u64, size_t> leading_hex(std::string_view text) {
-  // std::from_chars takes three times as long, and streams are full of addresses.
+  // std::from_chars is slower, and streams are full of addresses.
   static constexpr auto kValues = [] {
     std::array<signed char, 256> values{};
     values.fill(-1);

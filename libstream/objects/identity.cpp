@@ -3,6 +3,8 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
+#include "base/clock.h"
+
 namespace perfpipe::objects {
 namespace {
 
@@ -14,8 +16,6 @@ std::optional<u32> generation_of(const Fd& file) {
   if (ioctl(file.get(), FS_IOC_GETVERSION, &generation) != 0) return std::nullopt;
   return static_cast<u32>(generation);
 }
-
-u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} + time.tv_nsec; }
 
 }  // namespace
 

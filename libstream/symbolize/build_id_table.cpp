@@ -3,20 +3,14 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include <ctime>
+#include "base/clock.h"
 
 namespace perfpipe::symbolize {
 namespace {
 
-u64 nanoseconds(const timespec& time) { return time.tv_sec * u64{1'000'000'000} + time.tv_nsec; }
-
 // Within one boot, perf's default clock is close to CLOCK_MONOTONIC.
 u64 likely_wall_time(const Origin& origin, u64 time) {
-  timespec wall{};
-  timespec monotonic{};
-  clock_gettime(CLOCK_REALTIME, &wall);
-  clock_gettime(CLOCK_MONOTONIC, &monotonic);
-  return origin.wall_time(time).value_or(time + nanoseconds(wall) - nanoseconds(monotonic));
+  return origin.wall_time(time).value_or(time + now(CLOCK_REALTIME) - now(CLOCK_MONOTONIC));
 }
 
 }  // namespace

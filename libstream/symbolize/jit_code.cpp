@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <ctime>
-
+#include "base/clock.h"
 #include "base/text.h"
 #include "io/input.h"
 #include "io/line_reader.h"
@@ -135,8 +134,7 @@ bool JitCode::could_be_from(const Listing& listing, const struct stat& status,
                             const process::Process& process) const {
   if (listing.inode && listing.inode->number != status.st_ino) return false;
   const auto started = process.started_at ? origin_.wall_time(*process.started_at) : std::nullopt;
-  const u64 written = status.st_mtim.tv_sec * u64{1'000'000'000} + status.st_mtim.tv_nsec;
-  return !started || written + kFileTimeSlack >= *started;
+  return !started || nanoseconds(status.st_mtim) + kFileTimeSlack >= *started;
 }
 
 }  // namespace perfpipe::symbolize

@@ -5,23 +5,30 @@ namespace {
 
 constexpr std::string_view kKernelName = "[kernel.kallsyms]";
 
+std::optional<Mapping> kernel_mapping_in(const Record& record) {
+  if (record.task_id("pid") > 0) return std::nullopt;
+  auto mapping = Mapping::from(record);
+  if (mapping && mapping->mode != CpuMode::kKernel) return std::nullopt;
+  return mapping;
+}
+
 }  // namespace
 
 bool KernelCode::heeds(const Record& record) {
-  if (record.type == "header" || record.type == "ksymbol") return true;
-  if (record.task_id("pid") > 0) return false;
-  const auto mapping = Mapping::from(record);
-  return mapping && mapping->mode == CpuMode::kKernel;
+  return record.type == "header" || record.type == "ksymbol" || kernel_mapping_in(record);
 }
 
 void KernelCode::note(const Record& record) {
-  if (!heeds(record)) return;
-  if (const auto mapping = Mapping::from(record)) return note_mapping(*mapping);
-  if (record.type == "ksymbol") return note_ksymbol(record);
-  anchor_ = {};
-  modules_ = ksymbols_ = {};
-  by_address_ = {};
-  symbols_ = nullptr;
+  if (record.type == "header") {
+    anchor_ = {};
+    modules_ = ksymbols_ = {};
+    by_address_ = {};
+    symbols_ = nullptr;
+  } else if (record.type == "ksymbol") {
+    note_ksymbol(record);
+  } else if (const auto mapping = kernel_mapping_in(record)) {
+    note_mapping(*mapping);
+  }
 }
 
 KernelSymbols& KernelCode::symbols() {

@@ -55,7 +55,7 @@ class UserCode {
     HashMap<Address, Image*> images;  // by the start of their region
   };
 
-  // Of any process. Looking here first takes a third of the time of a search.
+  // Of any process. Looking here first spares most searches.
   struct Recent {
     Address ip = 0;
     u64 tag = 0;  // the number of its cache, and whether it was interrupted
