@@ -1,12 +1,10 @@
 # One test program per folder of tests/unit: tests/unit/elf becomes build/tests/elf.
 UNIT_SUITES := $(notdir $(patsubst %/,%,$(wildcard tests/unit/*/)))
-unit_objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard tests/unit/$(1)/*.cpp))
 
 # Test code compiles several times faster unoptimised.
 $(BUILD)/obj/tests/unit/%.o: override CXXFLAGS += -O0 -g1 -iquote tests
 
-.SECONDEXPANSION:
-$(BUILD)/tests/%: $$(call unit_objects,$$*) $(BUILD)/libstream.a
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libstream.a
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgmock -lgtest -lrapidcheck $(LIBRARIES) -o $@

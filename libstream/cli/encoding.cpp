@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "perfdata/reader.h"
+#include "formats/perfdata/reader.h"
 
 namespace perfpipe::cli {
 namespace {
@@ -62,15 +62,15 @@ Encoding tell_encoding(io::Input& input) {
   return text.find("\n{\"type\":") != Bytes::npos ? Encoding::kNdjson : Encoding::kText;
 }
 
-void require_stage(io::Input& input, Encoding encoding, Stage stage, const std::string& tool) {
+void require_stage(io::Input& input, Encoding encoding, Takes stage, const std::string& tool) {
   const std::string& name = input.name();
   const std::string_view advice = "make a recording with: pcap-rec -o perf.data -- COMMAND";
   switch (encoding) {
     case Encoding::kRaw:
-      if (stage == Stage::kNamed) throw_needs_psym(input, tool);
+      if (stage == Takes::kNamed) throw_needs_psym(input, tool);
       return;
     case Encoding::kNdjson:
-      if (stage != Stage::kRaw) return;
+      if (stage != Takes::kRaw) return;
       throw Error("{} is NDJSON already; the next stage is: {}", name, reading("psym", input));
     case Encoding::kEmpty: throw Error("{} is empty; {}", name, advice);
     case Encoding::kElf:

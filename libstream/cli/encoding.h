@@ -9,7 +9,7 @@ namespace perfpipe::cli {
 enum class Encoding : u8 { kEmpty, kRaw, kNdjson, kElf, kText, kOther };
 
 // Which events a tool can work on.
-enum class Stage : u8 {
+enum class Takes : u8 {
   kRaw,    // raw frames
   kAny,    // raw frames or NDJSON
   kNamed,  // NDJSON from psym
@@ -19,7 +19,7 @@ enum class Stage : u8 {
 Encoding tell_encoding(io::Input& input);
 
 // Throws an Error that says what to do, unless `tool` can read events from such an input.
-void require_stage(io::Input& input, Encoding encoding, Stage stage, const std::string& tool);
+void require_stage(io::Input& input, Encoding encoding, Takes stage, const std::string& tool);
 
 // Says how to put psym before `tool`.
 [[noreturn]] void throw_needs_psym(const io::Input& input, const std::string& tool);

@@ -9,8 +9,8 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/run.h"
-#include "ndjson/reader.h"
-#include "perfdata/reader.h"
+#include "formats/ndjson/reader.h"
+#include "formats/perfdata/reader.h"
 
 namespace perfpipe::cli {
 namespace {
@@ -33,17 +33,17 @@ std::optional<struct stat> status_of(const std::string& path) {
 // Passes events on, noticing damage and samples from too early a stage.
 class Inspector final : public Sink {
  public:
-  Inspector(Filter& filter, const io::Input& input, const Log& log, Stage stage, Sink& next)
+  Inspector(Filter& filter, const io::Input& input, const Log& log, Takes stage, Sink& next)
       : filter_(filter), input_(input), log_(log), stage_(stage), next_(next) {}
 
   void on_record(const Record& record) override {
-    if (record.type == "damage") filter_.note_damage(record);
+    if (const auto* damage = record.as<Damage>()) filter_.note_damage(*damage);
     next_.on_record(record);
   }
 
   void on_sample(Sample& sample) override {
     // A stack that jq has emptied still has psym's `comm` beside it.
-    if (stage_ == Stage::kNamed && sample.stack.empty() && !sample.comm) {
+    if (stage_ == Takes::kNamed && sample.stack.empty() && !sample.comm) {
       throw_needs_psym(input_, log_.tool());
     }
     next_.on_sample(sample);
@@ -53,7 +53,7 @@ class Inspector final : public Sink {
   Filter& filter_;
   const io::Input& input_;
   const Log& log_;
-  Stage stage_;
+  Takes stage_;
   Sink& next_;
 };
 
@@ -77,11 +77,12 @@ io::Output& Filter::output() {
   return *output_;
 }
 
-void Filter::read_events(Sink& sink, Stage stage, const Interest& interest) {
+void Filter::read_events(Sink& sink, Takes stage, const Interest& interest) {
+  Splitter splitter(sink);
   for_each_input([&](io::Input& input, Encoding encoding) {
-    read_events(input, encoding, sink, stage, interest);
+    read_events(input, encoding, splitter, stage, interest);
   });
-  sink.on_end();
+  splitter.on_end();
 }
 
 void Filter::for_each_input(const std::function<void(io::Input&, Encoding)>& read) {
@@ -104,10 +105,10 @@ void Filter::for_each_input(const std::function<void(io::Input&, Encoding)>& rea
   }
 }
 
-void Filter::read_events(io::Input& input, Encoding encoding, Sink& sink, Stage stage,
+void Filter::read_events(io::Input& input, Encoding encoding, Splitter& sink, Takes stage,
                          const Interest& interest) {
   // An empty pipe is what jq or grep leaves when nothing matches.
-  if (encoding == Encoding::kEmpty && stage != Stage::kRaw && !input.is_regular_file()) {
+  if (encoding == Encoding::kEmpty && stage != Takes::kRaw && !input.is_regular_file()) {
     return log_.say("{} is empty: the stage before this one wrote nothing", input.name());
   }
   require_stage(input, encoding, stage, log_.tool());
@@ -122,13 +123,11 @@ void Filter::read_events(io::Input& input, Encoding encoding, Sink& sink, Stage 
   ndjson_->read(input, inspector);
 }
 
-void Filter::note_damage(const Record& damage) {
+void Filter::note_damage(const Damage& damage) {
   if (++damage_count_ > kMostDamageMessages) return;
-  const std::string_view unit = damage["line"].is_null() ? "offset" : "line";
-  std::string_view input = damage["input"].text();
+  std::string_view input = damage.input;
   if (input.empty()) input = raw_input_name_.empty() ? "the recording" : raw_input_name_.c_str();
-  log_.say("{} is damaged at {} {}: {}", input, unit, damage[unit].to_u64().value_or(0),
-           damage["cause"].text());
+  log_.say("{} is damaged at {} {}: {}", input, damage.unit_name(), damage.position, damage.cause);
 }
 
 int Filter::finish() {

@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "cli/encoding.h"
 #include "cli/options.h"
-#include "event/sink.h"
+#include "event/splitter.h"
 #include "io/input.h"
 #include "io/output.h"
 
@@ -32,15 +32,15 @@ class Filter {
   io::Output& output();
 
   // Reads every input into `sink`, then calls its on_end.
-  void read_events(Sink& sink, Stage stage, const Interest& interest = {});
+  void read_events(Sink& sink, Takes stage, const Interest& interest = {});
 
   // The two halves of read_events, for tools that also take other encodings.
   void for_each_input(const std::function<void(io::Input&, Encoding)>& read);
-  void read_events(io::Input& input, Encoding encoding, Sink& sink, Stage stage,
+  void read_events(io::Input& input, Encoding encoding, Splitter& sink, Takes stage,
                    const Interest& interest = {});
 
   // Reports a `damage` record, and makes the exit status 3. read_events does so by itself.
-  void note_damage(const Record& damage);
+  void note_damage(const Damage& damage);
 
   // Finishes the output and returns the exit status.
   int finish();

@@ -34,18 +34,19 @@ bool is_folded(const Filter& filter, io::Input& input, Encoding encoding) {
   if (encoding == Encoding::kEmpty) return filter.paths().size() > 1;
   // Names may hold NULs, which make text look like any other file.
   return encoding == Encoding::kText ||
-         (encoding == Encoding::kOther && fold::starts_with_folded_line(input.peek(0)));
+         (encoding == Encoding::kOther && folded::starts_with_folded_line(input.peek(0)));
 }
 
 void read_folded(Filter& filter, io::Input& input, Encoding encoding, const std::string& tool,
-                 const std::function<void(const fold::FoldedLine&)>& on_line) {
+                 const std::function<void(const folded::FoldedLine&)>& on_line) {
   if (encoding == Encoding::kEmpty || is_folded(filter, input, encoding)) {
-    fold::read_folded(input, on_line, [&](const Record& damage) { filter.note_damage(damage); });
+    folded::read_folded(input, on_line, [&](const Damage& damage) { filter.note_damage(damage); });
     return;
   }
   if (encoding != Encoding::kRaw) {
     StageFinder finder(input, tool);
-    filter.read_events(input, encoding, finder, Stage::kAny);
+    Splitter splitter(finder);
+    filter.read_events(input, encoding, splitter, Takes::kAny);
   }
   throw_not_folded(input, tool, false);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/filter.h"
-#include "fold/folded_reader.h"
+#include "formats/folded/folded_reader.h"
 
 namespace perfpipe::cli {
 
@@ -12,6 +12,6 @@ bool is_folded(const Filter& filter, io::Input& input, Encoding encoding);
 // Bad lines are reported as damage. Input from an earlier stage gets an Error that shows the
 // commands that are missing before `tool`.
 void read_folded(Filter& filter, io::Input& input, Encoding encoding, const std::string& tool,
-                 const std::function<void(const fold::FoldedLine&)>& on_line);
+                 const std::function<void(const folded::FoldedLine&)>& on_line);
 
 }  // namespace perfpipe::cli

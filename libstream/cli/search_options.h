@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "objects/finder.h"
+#include "code/objects/finder.h"
 
 namespace perfpipe::cli {
 

@@ -13,10 +13,10 @@ inline const ObjectId kNoObject;
 // A place in code. It has no run-time address, so all processes that map an object share its
 // frames, and whatever is derived from a frame is worked out once.
 //
-// A frame that has reached a sink stays as it is and where it is, and so does all that it points
-// to.
+// A frame that has reached a sink stays as it is and where it is until its recording ends, and so
+// does all that it points to.
 struct Frame {
-  // Dense, from 0, among the frames that reach one sink: an index for the sink's own tables.
+  // Dense, from 0, among the frames of one recording: an index for a sink's own tables.
   u32 id = 0;
 
   bool kernel = false;

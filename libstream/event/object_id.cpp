@@ -3,21 +3,31 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+
+#include "base/text.h"
 
 namespace perfpipe {
 
-bool ObjectId::is_file() const {
+ObjectKind ObjectId::kind() const {
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return path.starts_with(prefix); });
+  };
+  // Runtimes that never map code writable and executable at once map a memfd twice.
+  if ((path.starts_with("/memfd:") && build_id.empty()) ||
+      starts_with_any(
+          {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon"})) {
+    return ObjectKind::kAnonymous;
+  }
+  if (path == "[vdso]") return ObjectKind::kVdso;
+  if (starts_with_any({"[kernel.kallsyms", "[guest.kernel.kallsyms"})) return ObjectKind::kKernel;
+  if (base_name(path).starts_with("jit-") && path.ends_with(".dump")) return ObjectKind::kJitdump;
   // "//toolong" and "//enomem" stand for paths that the kernel could not give.
-  return path.starts_with('/') && !path.starts_with("//") && !is_anonymous();
+  return path.starts_with('/') && !path.starts_with("//") ? ObjectKind::kFile : ObjectKind::kOther;
 }
 
-bool ObjectId::is_anonymous() const {
-  constexpr std::array<std::string_view, 7> kPrefixes = {
-      "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon"};
-  // Runtimes that never map code writable and executable at once map a memfd twice.
-  if (path.starts_with("/memfd:") && build_id.empty()) return true;
-  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
+bool ObjectId::is_kernel_image(CpuMode mode) const {
+  const bool is_kernel_mode = mode == CpuMode::kKernel || mode == CpuMode::kGuestKernel;
+  return kind() == ObjectKind::kKernel || (is_kernel_mode && path.find("vmlinux") != path.npos);
 }
 
 std::string ObjectId::key() const {

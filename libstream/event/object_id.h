@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/build_id.h"
+#include "event/cpu_mode.h"
 
 namespace perfpipe {
 
@@ -16,17 +17,29 @@ struct Inode {
   bool operator==(const Inode&) const = default;
 };
 
+// What a path in a recording stands for.
+enum class ObjectKind : u8 {
+  kFile,
+  kJitdump,    // a file that a runtime maps only to announce it
+  kAnonymous,  // memory with no image behind it, where code can only have been generated
+  kVdso,
+  kKernel,  // the host's or a guest's
+  kOther,   // "[vsyscall]", "//toolong", or a module that is known only by name
+};
+
 // All that a recording says about which file was mapped.
 struct ObjectId {
   std::string path;
   BuildId build_id;
   std::optional<Inode> inode;
 
-  // False for "//anon", "[heap]", "[vdso]" and the like.
-  bool is_file() const;
-  // Memory with no image behind it, where code can only have been generated at run time.
-  bool is_anonymous() const;
-  bool is_vdso() const { return path == "[vdso]"; }
+  // This is the one place that reads a meaning into a path.
+  ObjectKind kind() const;
+  bool is_file() const { return kind() <= ObjectKind::kJitdump; }
+  bool is_anonymous() const { return kind() == ObjectKind::kAnonymous; }
+  bool is_vdso() const { return kind() == ObjectKind::kVdso; }
+  // A kernel's path may also be that of its vmlinux.
+  bool is_kernel_image(CpuMode mode) const;
 
   // Equal exactly when the ids are, for use in tables.
   std::string key() const;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "event/record.h"
+#include "base/build_id.h"
 
 namespace perfpipe {
 
@@ -21,9 +21,6 @@ struct Origin {
   std::string arch;
   BuildId kernel_build_id;
   std::optional<ClockPair> clocks;
-
-  // Learns from features and the kernel's map. A `header` forgets everything.
-  void note(const Record& record);
 
   // The wall-clock time of one of the recording's timestamps.
   std::optional<u64> wall_time(u64 time) const;

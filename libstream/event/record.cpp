@@ -1,89 +1,171 @@
 #include "event/record.h"
 
 #include <algorithm>
+#include <array>
 
 namespace perfpipe {
 namespace {
 
-BuildId build_id_in(const Value& value) {
-  return BuildId::from_hex(value.text()).value_or(BuildId());
+using Body = Record::Body;
+
+u64 number(const Value& value) { return value.to_u64().value_or(0); }
+i32 task(const Value& value, i32 otherwise = -1) {
+  return static_cast<i32>(value.to_i64().value_or(otherwise));
+}
+std::string text(const Value& value) { return std::string(value.text()); }
+
+Stamp stamp_in(const Fields& f) {
+  const i32 pid = task(f["pid"]);
+  const i32 tid = task(f["tid"]);
+  return {.pid = pid,
+          .tid = tid,
+          .running_pid = task(f["by_pid"], pid),
+          .running_tid = task(f["by_tid"], tid),
+          .time = f["time"].to_u64(),
+          .cpu = f["cpu"].to_u64(),
+          .event_id = number(f["id"])};
 }
 
-std::optional<Inode> inode_in(const Record& record) {
-  const u64 number = record["ino"].to_u64().value_or(0);
-  if (number == 0) return std::nullopt;
-  return Inode{.device_major = static_cast<u32>(record["maj"].to_u64().value_or(0)),
-               .device_minor = static_cast<u32>(record["min"].to_u64().value_or(0)),
-               .number = number,
-               .generation = record["ino_generation"].to_u64().value_or(0)};
+ObjectId object_in(const Fields& f) {
+  ObjectId object{text(f["path"]), BuildId::from_hex(f["build_id"].text()).value_or(BuildId()), {}};
+  if (const u64 inode = number(f["ino"]); inode != 0) {
+    object.inode = {static_cast<u32>(number(f["maj"])), static_cast<u32>(number(f["min"])), inode,
+                    number(f["ino_generation"])};
+  }
+  return object;
 }
 
-BuildIdEntry build_id_entry(const Fields& fields) {
-  return {cpu_mode_named(fields["mode"].text()),
-          {std::string(fields["path"].text()), build_id_in(fields["build_id"]), std::nullopt}};
+BuildIdList::Entry build_id_in(const Fields& f) {
+  return {cpu_mode_named(f["mode"].text()), object_in(f)};
 }
 
-}  // namespace
+Body header(const Fields& f) { return Header{number(f["version"])}; }
+Body build_id(const Fields& f) { return BuildIdList{{build_id_in(f)}}; }
 
-i32 Record::task_id(std::string_view name) const {
-  return static_cast<i32>(fields[name].to_i64().value_or(-1));
+Body feature(const Fields& f) {
+  if (f["name"].text() != "build_id") return Feature{text(f["name"]), f["value"]};
+  BuildIdList list;
+  for (const Value& entry : f["value"].elements()) {
+    list.entries.push_back(build_id_in(entry.fields()));
+  }
+  return list;
 }
 
-Record header_record() { return {"header", {{"version", kFormatVersion}}}; }
-
-Record damage_record(std::string_view input, std::string_view unit, u64 position,
-                     std::string_view cause) {
-  Record damage{"damage", {{std::string(unit), position}, {"cause", cause}}};
-  if (!input.empty()) damage.fields.add("input", input);
-  return damage;
+Body attr(const Fields& f) {
+  const auto samples = [&](std::string_view part) {
+    return std::ranges::count(f["sample_type"].elements(), part, &Value::text) != 0;
+  };
+  std::vector<u64> ids;
+  for (const Value& id : f["ids"].elements()) ids.push_back(number(id));
+  return EventAttr{.event = text(f["event"]),
+                   .pmu_type = f["pmu_type"].to_u64(),
+                   .config = number(f["config"]),
+                   .precise_ip = number(f["precise_ip"]),
+                   .breakpoint_type = number(f["bp_type"]),
+                   .breakpoint_size = number(f["bp_len"]),
+                   .max_stack = number(f["sample_max_stack"]),
+                   .has_stacks = samples("callchain") || samples("stack_user"),
+                   .has_times = samples("time"),
+                   .maps_have_build_ids = f["build_id"].is_true(),
+                   .ids = std::move(ids)};
 }
 
-std::optional<Mapping> Mapping::from(const Record& record) {
-  if (record.type != "mmap2" && record.type != "mmap") return std::nullopt;
-  const std::string_view prot = record["prot"].text();
-  const std::string_view mode = record["mode"].text();
-  const i32 pid = record.task_id("pid");
+Body mapping(const Fields& f) {
+  const std::string_view prot = f["prot"].text();
+  const std::string_view mode = f["mode"].text();
+  const i32 pid = task(f["pid"]);
   const CpuMode implied_mode = pid == -1 ? CpuMode::kKernel : CpuMode::kUser;
   return Mapping{
       .pid = pid,
       .mode = mode.empty() ? implied_mode : cpu_mode_named(mode),
-      .start = record["start"].to_u64().value_or(0),
-      .size = record["len"].to_u64().value_or(0),
-      .pgoff = record["pgoff"].to_u64().value_or(0),
+      .start = number(f["start"]),
+      .size = number(f["len"]),
+      .pgoff = number(f["pgoff"]),
       // perf leaves `prot` zero in some maps that it synthesizes, so `data` decides first.
-      .executable = !record["data"].is_true() &&
+      .executable = !f["data"].is_true() &&
                     (prot.empty() || prot.starts_with("---") || prot.find('x') != prot.npos),
-      .object = {std::string(record["path"].text()), build_id_in(record["build_id"]),
-                 inode_in(record)}};
+      .object = object_in(f)};
 }
 
-std::vector<BuildIdEntry> BuildIdEntry::from(const Record& record) {
-  std::vector<BuildIdEntry> entries;
-  if (record.type == "build_id") entries.push_back(build_id_entry(record.fields));
-  if (record.type == "feature" && record["name"].text() == "build_id") {
-    for (const Value& entry : record["value"].elements()) {
-      entries.push_back(build_id_entry(entry.fields()));
-    }
-  }
-  return entries;
+Body comm(const Fields& f) { return Comm{text(f["comm"]), f["exec"].is_true()}; }
+Body exit(const Fields& f) { return Exit{task(f["ppid"]), task(f["ptid"])}; }
+Body fork(const Fields& f) {
+  return Fork{task(f["ppid"]), task(f["ptid"]), f["synthesized"].is_true()};
 }
 
-void LossCount::note(const Record& record) {
-  if (record.type == "header") {
-    const u64 so_far = total();
-    *this = {};
-    of_earlier_recordings_ = so_far;
-  } else if (record.type == "lost") {
-    in_rings_ += record["lost"].to_u64().value_or(0);
-  } else if (record.type == "lost_samples") {
-    // The totals that perf appends at the end have no time, and repeat what `lost` records said.
-    const bool is_total = record["time"].to_u64().value_or(0) == 0;
-    (is_total ? in_totals_ : elsewhere_) += record["lost"].to_u64().value_or(0);
-  }
+Body task_switch(const Fields& f) {
+  return Switch{f["out"].is_true(), f["preempt"].is_true(), {}, {}};
+}
+Body cpu_switch(const Fields& f) {
+  return Switch{f["out"].is_true(), f["preempt"].is_true(), task(f["next_prev_pid"]),
+                task(f["next_prev_tid"])};
 }
 
-u64 LossCount::total() const {
-  return of_earlier_recordings_ + std::max(in_rings_, in_totals_) + elsewhere_;
+Body lost(const Fields& f) { return Lost{Lost::Kind::kRingFull, number(f["lost"])}; }
+Body lost_samples(const Fields& f) {
+  const bool has_time = number(f["time"]) != 0;
+  return Lost{has_time ? Lost::Kind::kSamples : Lost::Kind::kClosingTotal, number(f["lost"])};
 }
+
+Body ksymbol(const Fields& f) {
+  return Ksymbol{number(f["addr"]), number(f["len"]), text(f["name"]), f["unregister"].is_true()};
+}
+
+Body auxtrace(const Fields& f) { return Auxtrace{number(f["size"])}; }
+
+Body damage(const Fields& f) {
+  const bool has_line = !f["line"].is_null();
+  return Damage{text(f["input"]), has_line ? Damage::Unit::kLine : Damage::Unit::kOffset,
+                number(f[has_line ? "line" : "offset"]), text(f["cause"]), number(f["unlisted"])};
+}
+
+Fields fields_of(const Damage& damage) {
+  Fields fields{{std::string(damage.unit_name()), damage.position}, {"cause", damage.cause}};
+  if (!damage.input.empty()) fields.add("input", damage.input);
+  if (damage.unlisted != 0) fields.add("unlisted", damage.unlisted);
+  return fields;
+}
+
+struct Type {
+  std::string_view name;
+  Body (*read)(const Fields&);
+};
+
+constexpr auto kTypes = std::to_array<Type>({
+    {"switch", task_switch},
+    {"switch_cpu_wide", cpu_switch},
+    {"mmap2", mapping},
+    {"mmap", mapping},
+    {"comm", comm},
+    {"fork", fork},
+    {"exit", exit},
+    {"lost", lost},
+    {"lost_samples", lost_samples},
+    {"ksymbol", ksymbol},
+    {"auxtrace", auxtrace},
+    {"header", header},
+    {"feature", feature},
+    {"attr", attr},
+    {"build_id", build_id},
+    {"damage", damage},
+});
+
+}  // namespace
+
+Record::Record(std::string type, Fields fields)
+    : type_(std::move(type)), fields_(std::move(fields)), stamp_(stamp_in(fields_)) {
+  const auto* known = std::ranges::find(kTypes, type_, &Type::name);
+  if (known != kTypes.end()) body_ = known->read(fields_);
+}
+
+Record::Record(const Header& header) : Record("header", {{"version", header.version}}) {}
+Record::Record(const Damage& damage) : Record("damage", fields_of(damage)) {}
+
+// These are out of line, since every file would otherwise compile its own copy for each type.
+Record::Record(const Record&) = default;
+Record::Record(Record&&) noexcept = default;
+Record& Record::operator=(const Record&) = default;
+Record& Record::operator=(Record&&) noexcept = default;
+Record::~Record() = default;
 
 }  // namespace perfpipe

@@ -1,10 +1,12 @@
-// Everything in a stream other than a sample is a Record: a type and named fields, exactly as
-// NDJSON shows them. The structs here are views of the records that several tools act on, and
-// their `from` functions define which fields those tools rely on.
+// Everything in a stream other than a sample is a Record. It keeps its type and fields exactly as
+// NDJSON shows them, so that unknown ones pass through. What the tools act on is read from those
+// fields once, into one of the structs below.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "event/cpu_mode.h"
@@ -13,22 +15,44 @@
 
 namespace perfpipe {
 
-struct Record {
-  std::string type;
-  Fields fields;
+// Whom a record is about, and where and when it was written.
+struct Stamp {
+  i32 pid = -1;
+  i32 tid = -1;
+  i32 running_pid = -1;  // the task that was on the CPU, which may be another
+  i32 running_tid = -1;
+  std::optional<u64> time;  // 0 for what a recorder made up from /proc
+  std::optional<u64> cpu;
+  u64 event_id = 0;
 
-  const Value& operator[](std::string_view name) const { return fields[name]; }
-  // A process or thread id; -1 if absent.
-  i32 task_id(std::string_view name) const;
+  std::optional<u64> real_time() const { return time == 0 ? std::nullopt : time; }
 };
 
-inline constexpr u64 kFormatVersion = 1;
+// The first record of a recording.
+struct Header {
+  static constexpr u64 kFormatVersion = 1;
+  u64 version = kFormatVersion;
+};
 
-// Starts a recording.
-Record header_record();
-// `unit` is "offset" or "line". `input` may be empty.
-Record damage_record(std::string_view input, std::string_view unit, u64 position,
-                     std::string_view cause);
+struct Feature {
+  std::string name;
+  Value value;
+};
+
+// How an event was configured.
+struct EventAttr {
+  std::string event;
+  std::optional<u64> pmu_type;
+  u64 config = 0;
+  u64 precise_ip = 0;
+  u64 breakpoint_type = 0;
+  u64 breakpoint_size = 0;
+  u64 max_stack = 0;  // 0 if the kernel's default applied
+  bool has_stacks = false;
+  bool has_times = false;
+  bool maps_have_build_ids = false;
+  std::vector<u64> ids;
+};
 
 // An `mmap` or `mmap2` record.
 struct Mapping {
@@ -40,28 +64,113 @@ struct Mapping {
   bool executable = true;
   ObjectId object;
 
-  static std::optional<Mapping> from(const Record& record);
+  Address end() const { return start + std::min(size, ~start); }
 };
 
-// The entries of a `build_id` feature, the one entry of a `build_id` record, else nothing.
-struct BuildIdEntry {
-  CpuMode mode = CpuMode::kUser;
-  ObjectId object;
-
-  static std::vector<BuildIdEntry> from(const Record& record);
+// The `build_id` feature, or a `build_id` record, which has one entry.
+struct BuildIdList {
+  struct Entry {
+    CpuMode mode = CpuMode::kUser;
+    ObjectId object;
+  };
+  std::vector<Entry> entries;
 };
 
-// Adds up the samples that `lost` and `lost_samples` records report.
-class LossCount {
+struct Comm {
+  std::string name;
+  bool is_exec = false;
+};
+
+struct Fork {
+  i32 parent_pid = -1;
+  i32 parent_tid = -1;
+  bool is_synthesized = false;  // the task was running already
+};
+
+struct Exit {
+  i32 parent_pid = -1;
+  i32 parent_tid = -1;
+};
+
+// A `switch` or `switch_cpu_wide` record.
+struct Switch {
+  bool is_out = false;
+  bool is_preempted = false;
+  // The task that takes over, or that ran before. Only a CPU-wide record has it.
+  std::optional<i32> other_pid;
+  std::optional<i32> other_tid;
+};
+
+// A `lost` or `lost_samples` record.
+struct Lost {
+  enum class Kind : u8 {
+    kRingFull,
+    kSamples,
+    kClosingTotal,  // perf appends these, and they repeat what kRingFull has said
+  };
+  Kind kind = Kind::kRingFull;
+  u64 count = 0;
+};
+
+// Kernel code with no file, such as a BPF program, was loaded or unloaded.
+struct Ksymbol {
+  Address start = 0;
+  u64 size = 0;
+  std::string name;
+  bool is_unloaded = false;
+};
+
+// Hardware trace that the reader skipped.
+struct Auxtrace {
+  u64 size = 0;
+};
+
+// A part of the input could not be read.
+struct Damage {
+  enum class Unit : u8 { kOffset, kLine };
+  std::string input;  // may be empty
+  Unit unit = Unit::kOffset;
+  u64 position = 0;
+  std::string cause;
+  u64 unlisted = 0;  // how many more places got no record
+
+  std::string_view unit_name() const { return unit == Unit::kLine ? "line" : "offset"; }
+};
+
+class Record {
  public:
-  void note(const Record& record);
-  u64 total() const;
+  using Body = std::variant<std::monostate, Header, Feature, EventAttr, Mapping, BuildIdList, Comm,
+                            Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Damage>;
+
+  Record(std::string type, Fields fields);
+  explicit Record(const Header& header);
+  explicit Record(const Damage& damage);
+  Record(const Record&);
+  Record(Record&&) noexcept;
+  Record& operator=(const Record&);
+  Record& operator=(Record&&) noexcept;
+  ~Record();
+
+  // Null if the record is of another type.
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&body_);
+  }
+  template <class T>
+  bool is() const {
+    return std::holds_alternative<T>(body_);
+  }
+  const Stamp& stamp() const { return stamp_; }
+
+  // The record as it is written. These are for readers and writers.
+  const std::string& type() const { return type_; }
+  const Fields& fields() const { return fields_; }
 
  private:
-  u64 of_earlier_recordings_ = 0;
-  u64 in_rings_ = 0;
-  u64 in_totals_ = 0;
-  u64 elsewhere_ = 0;
+  std::string type_;
+  Fields fields_;
+  Stamp stamp_;
+  Body body_;
 };
 
 }  // namespace perfpipe

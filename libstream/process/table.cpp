@@ -1,7 +1,5 @@
 #include "process/table.h"
 
-#include <limits>
-
 namespace perfpipe::process {
 namespace {
 
@@ -9,28 +7,14 @@ namespace {
 // this many others have exited.
 constexpr size_t kExitsToRemember = 256;
 
-// What was read from /proc at the start has no time.
-std::optional<u64> time_of(const Record& record) {
-  const auto time = record["time"].to_u64();
-  return time == 0 ? std::nullopt : time;
-}
-
 }  // namespace
 
 void Table::note(const Record& record) {
-  if (const auto mapping = Mapping::from(record)) {
-    note_mapping(*mapping, time_of(record));
-  } else if (record.type == "comm") {
-    note_comm(record);
-  } else if (record.type == "fork") {
-    note_fork(record);
-  } else if (record.type == "exit") {
-    note_exit(record);
-  } else if (record.type == "header") {
-    for (const auto& entry : processes_) on_end_(entry.first);
-    processes_.clear();
-    recent_exits_.clear();
-  }
+  const Stamp& stamp = record.stamp();
+  if (const auto* mapping = record.as<Mapping>()) note(*mapping, stamp);
+  if (const auto* comm = record.as<Comm>()) note(*comm, stamp);
+  if (const auto* fork = record.as<Fork>()) note(*fork, stamp);
+  if (record.is<Exit>()) note_exit(stamp);
 }
 
 Process& Table::process(i32 pid) {
@@ -48,39 +32,37 @@ Thread& Table::thread(Process& process, i32 tid) {
   return entry->second;
 }
 
-void Table::note_comm(const Record& record) {
-  const i32 pid = record.task_id("pid");
-  const bool is_exec = record["exec"].is_true();
-  Process& owner = is_exec ? restart(pid, time_of(record)) : process(pid);
-  owner.has_execed |= is_exec;
-  thread(owner, record.task_id("tid")).comm = record["comm"].text();
+void Table::note(const Comm& comm, const Stamp& stamp) {
+  Process& owner = comm.is_exec ? restart(stamp.pid, stamp.real_time()) : process(stamp.pid);
+  owner.has_execed |= comm.is_exec;
+  thread(owner, stamp.tid).comm = comm.name;
 }
 
-void Table::note_fork(const Record& record) {
-  const i32 pid = record.task_id("pid");
-  const i32 tid = record.task_id("tid");
+void Table::note(const Fork& fork, const Stamp& stamp) {
   // The maps and name of a task that was already running follow in records of their own.
-  if (record["synthesized"].is_true()) return;
+  if (fork.is_synthesized) return;
 
+  const i32 pid = stamp.pid;
+  const i32 tid = stamp.tid;
   std::shared_ptr<AddressSpace> space;
   std::optional<std::string> comm;
-  if (const auto parent = processes_.find(record.task_id("ppid")); parent != processes_.end()) {
+  if (const auto parent = processes_.find(fork.parent_pid); parent != processes_.end()) {
     space = parent->second->space;
     const auto& threads = parent->second->threads;
-    if (const auto forker = threads.find(record.task_id("ptid")); forker != threads.end()) {
+    if (const auto forker = threads.find(fork.parent_tid); forker != threads.end()) {
       comm = forker->second.comm;
     }
   }
-  const bool is_new_process = pid == tid && pid != record.task_id("ppid");
-  Process& owner = is_new_process ? restart(pid, time_of(record)) : process(pid);
+  const bool is_new_process = pid == tid && pid != fork.parent_pid;
+  Process& owner = is_new_process ? restart(pid, stamp.real_time()) : process(pid);
   if (is_new_process && space) owner.space = space;
   owner.threads.erase(tid);
   Thread& child = thread(owner, tid);
   if (comm) child.comm = *comm;
 }
 
-void Table::note_exit(const Record& record) {
-  const Exit exit{record.task_id("pid"), record.task_id("tid"), ++serial_};
+void Table::note_exit(const Stamp& stamp) {
+  const RecentExit exit{stamp.pid, stamp.tid, ++serial_};
   thread(process(exit.pid), exit.tid).exit_number = exit.number;
   recent_exits_.push_back(exit);
   if (recent_exits_.size() > kExitsToRemember) {
@@ -89,21 +71,20 @@ void Table::note_exit(const Record& record) {
   }
 }
 
-void Table::note_mapping(const Mapping& mapping, std::optional<u64> time) {
+void Table::note(const Mapping& mapping, const Stamp& stamp) {
   if (mapping.mode != CpuMode::kUser && mapping.mode != CpuMode::kUnknown) return;
-  Process& owner = process(mapping.pid);
+  Process& owner = process(stamp.pid);
   if (owner.space.use_count() > 1) owner.space = std::make_shared<AddressSpace>(*owner.space);
-  const Address end =
-      mapping.start + std::min(mapping.size, std::numeric_limits<u64>::max() - mapping.start);
 
   bool replaced = false;
   if (mapping.executable) {
     std::unique_ptr<ObjectId>& object = objects_[mapping.object.key()];
     if (!object) object = std::make_unique<ObjectId>(mapping.object);
     const u64 pgoff = object->is_vdso() ? 0 : mapping.pgoff;
-    replaced = owner.space->map({mapping.start, end, pgoff, object.get(), time});
+    replaced =
+        owner.space->map({mapping.start, mapping.end(), pgoff, object.get(), stamp.real_time()});
   } else {
-    replaced = owner.space->unmap(mapping.start, end);
+    replaced = owner.space->unmap(mapping.start, mapping.end());
   }
   if (replaced) owner.layout = ++serial_;
 }
@@ -115,7 +96,7 @@ Process& Table::restart(i32 pid, std::optional<u64> time) {
   return fresh;
 }
 
-void Table::forget(const Exit& exit) {
+void Table::forget(const RecentExit& exit) {
   const auto owner = processes_.find(exit.pid);
   if (owner == processes_.end()) return;
   auto& threads = owner->second->threads;

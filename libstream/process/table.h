@@ -33,7 +33,7 @@ class Table {
   // `on_end` is called when a process is replaced by exec or pid reuse, or is forgotten.
   explicit Table(std::function<void(i32 pid)> on_end = [](i32) {}) : on_end_(std::move(on_end)) {}
 
-  // Follows comm, fork, exit and user-space map records. A header forgets everything.
+  // Follows comm, fork, exit and user-space map records.
   void note(const Record& record);
 
   // These make up one that was never announced. References last until the next record.
@@ -41,23 +41,23 @@ class Table {
   static Thread& thread(Process& process, i32 tid);
 
  private:
-  struct Exit {
+  struct RecentExit {
     i32 pid;
     i32 tid;
     u64 number;
   };
 
-  void note_comm(const Record& record);
-  void note_fork(const Record& record);
-  void note_exit(const Record& record);
-  void note_mapping(const Mapping& mapping, std::optional<u64> time);
+  void note(const Comm& comm, const Stamp& stamp);
+  void note(const Fork& fork, const Stamp& stamp);
+  void note(const Mapping& mapping, const Stamp& stamp);
+  void note_exit(const Stamp& stamp);
   Process& restart(i32 pid, std::optional<u64> time);
-  void forget(const Exit& exit);
+  void forget(const RecentExit& exit);
 
   std::function<void(i32)> on_end_;
   HashMap<i32, std::unique_ptr<Process>> processes_;
   StringMap<std::unique_ptr<ObjectId>> objects_;
-  std::deque<Exit> recent_exits_;
+  std::deque<RecentExit> recent_exits_;
   u64 serial_ = 0;
 };
 

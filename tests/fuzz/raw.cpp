@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "discard.h"
-#include "ndjson/writer.h"
-#include "perfdata/reader.h"
+#include "formats/ndjson/writer.h"
+#include "formats/perfdata/reader.h"
 
 using namespace perfpipe;
 

@@ -7,8 +7,9 @@
 #include <functional>
 #include <string>
 
-#include "ndjson/reader.h"
-#include "ndjson/writer.h"
+#include "event/splitter.h"
+#include "formats/ndjson/reader.h"
+#include "formats/ndjson/writer.h"
 
 namespace perfpipe::testing {
 
@@ -34,8 +35,9 @@ inline void feed_ndjson(std::string_view text, Sink& sink) {
   io::Input input = io::Input::from_bytes(text);
   input.begin_text();
   ndjson::Reader reader;
-  reader.read(input, sink);
-  sink.on_end();
+  Splitter splitter(sink);
+  reader.read(input, splitter);
+  splitter.on_end();
 }
 
 inline std::string rewritten_ndjson(std::string_view text) {

@@ -1,12 +1,12 @@
 // Events against the attrs that they must give, on a made-up sysfs and tracefs.
-#include "capture/event_parser.h"
+#include "record/capture/event_parser.h"
 
 #include <gmock/gmock.h>
 #include <linux/hw_breakpoint.h>
 
-#include "capture/attributes.h"
-#include "capture/generic_events.h"
-#include "capture/plan.h"
+#include "record/capture/attributes.h"
+#include "record/capture/generic_events.h"
+#include "record/capture/plan.h"
 #include "support/scratch_tree.h"
 
 namespace perfpipe::capture {

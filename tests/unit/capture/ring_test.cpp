@@ -1,4 +1,4 @@
-#include "capture/ring.h"
+#include "record/capture/ring.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

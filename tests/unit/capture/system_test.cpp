@@ -1,9 +1,9 @@
-#include "capture/system.h"
+#include "record/capture/system.h"
 
 #include <gmock/gmock.h>
 
-#include "capture/kernel_maps.h"
-#include "capture/procfs.h"
+#include "record/capture/kernel_maps.h"
+#include "record/capture/procfs.h"
 #include "support/scratch_tree.h"
 
 namespace perfpipe::capture {

@@ -6,8 +6,8 @@
 #include <bit>
 
 #include "base/cursor.h"
-#include "capture/sample_trimmer.h"
 #include "event/cpu_mode.h"
+#include "record/capture/sample_trimmer.h"
 
 namespace perfpipe::capture {
 namespace {

@@ -1,4 +1,4 @@
-#include "datatype/layout.h"
+#include "views/datatype/layout.h"
 
 #include <gtest/gtest.h>
 

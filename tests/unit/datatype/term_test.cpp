@@ -1,4 +1,4 @@
-#include "datatype/term.h"
+#include "views/datatype/term.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "datatype/timing.h"
+#include "views/datatype/timing.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "base/hash.h"
-#include "datatype/layout.h"
+#include "views/datatype/layout.h"
 
 namespace perfpipe::datatype {
 

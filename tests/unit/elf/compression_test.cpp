@@ -1,4 +1,4 @@
-#include "elf/compression.h"
+#include "code/elf/compression.h"
 
 #include <gtest/gtest.h>
 #include <lzma.h>

@@ -1,4 +1,4 @@
-#include "elf/demangle.h"
+#include "code/elf/demangle.h"
 
 #include <gtest/gtest.h>
 

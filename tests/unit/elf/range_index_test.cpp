@@ -1,4 +1,4 @@
-#include "elf/range_index.h"
+#include "base/range_index.h"
 
 #include <gtest/gtest.h>
 

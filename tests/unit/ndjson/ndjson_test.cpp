@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "ndjson/json_text.h"
+#include "formats/ndjson/json_text.h"
 #include "support/ndjson_text.h"
 
 namespace perfpipe::ndjson {
@@ -76,7 +76,7 @@ TEST(Ndjson, RefusesANewerFormat) {
 }
 
 struct LastName final : Sink {
-  void on_record(const Record& record) override { name = record["name"].text(); }
+  void on_record(const Record& record) override { name = record.fields()["name"].text(); }
   void on_sample(Sample& sample) override { name = sample.stack.front().frame->sym; }
   std::string name;
 };

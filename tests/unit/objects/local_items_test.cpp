@@ -1,4 +1,4 @@
-#include "objects/local_items.h"
+#include "code/objects/local_items.h"
 
 #include <elf.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "objects/store.h"
+#include "code/objects/store.h"
 
 #include <gtest/gtest.h>
 

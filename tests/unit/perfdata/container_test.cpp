@@ -102,11 +102,6 @@ TEST(Container, WithoutInterestInDataItIsNotRead) {
   }
 }
 
-TEST(Container, SamplesAndOrderCanBeDeclined) {
-  EXPECT_THAT(decode(small().file(), {.samples = false}).times(), IsEmpty());
-  EXPECT_THAT(decode(small().file(), {.time_order = false}).times(), ElementsAre(20, 10));
-}
-
 class Directory : public ::testing::Test {
  protected:
   Directory() {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/text.h"
-#include "perfdata/reader.h"
+#include "formats/perfdata/reader.h"
 #include "support/ndjson_text.h"
 
 namespace perfpipe::testing {

@@ -3,7 +3,7 @@
 
 #include "decoded.h"
 #include "event/cpu_mode.h"
-#include "perfdata/reader.h"
+#include "formats/perfdata/reader.h"
 
 namespace perfpipe::testing {
 namespace {

@@ -12,7 +12,8 @@ using ::testing::IsEmpty;
 
 // Dumps of three rings in rounds, as a recorder writes them: each ring is read up to a moment of
 // its own within the round.
-RecordingBuilder with_random_rounds(unsigned seed, RecordingBuilder b = with_everything()) {
+RecordingBuilder with_random_rounds(unsigned seed, RecordingBuilder b = with_everything(),
+                                    std::vector<u64>* times = nullptr) {
   std::mt19937 random(seed);
   std::array<u64, 3> reached = {100, 100, 100};
   for (u64 start = 100; start < 600; start += 100) {
@@ -20,8 +21,10 @@ RecordingBuilder with_random_rounds(unsigned seed, RecordingBuilder b = with_eve
     for (u32 ring = 0; ring < reached.size(); ++ring) {
       const u64 until = start + random() % 100;
       for (u64& time = reached[ring]; time < until; time += 1 + random() % 50) {
-        dumps += random() % 5 == 0 ? b.mmap2("/lib\xff", time)
-                                   : b.sample(time, ring, std::vector<u64>(random() % 4, time));
+        const bool is_map = random() % 5 == 0;
+        if (times != nullptr && !is_map) times->push_back(time);
+        dumps += is_map ? b.mmap2("/lib\xff", time)
+                        : b.sample(time, ring, std::vector<u64>(random() % 4, time));
       }
     }
     b.data += (seed % 2 == 0 ? dumps : b.compressed(dumps, 83, 64)) + b.round();
@@ -39,8 +42,8 @@ std::vector<std::string> sorted_records(const Decoded& decoded) {
 
 TEST(Property, RoundsComeOutInTimeOrder) {
   for (unsigned seed = 0; seed < 100; ++seed) {
-    const RecordingBuilder b = with_random_rounds(seed, {});
-    std::vector<u64> expected = decode(b.pipe(), {.time_order = false}).times();
+    std::vector<u64> expected;
+    const RecordingBuilder b = with_random_rounds(seed, {}, &expected);
     std::ranges::sort(expected);
     ASSERT_FALSE(expected.empty());
     ASSERT_EQ(decode(b.pipe()).times(), expected) << "seed " << seed;

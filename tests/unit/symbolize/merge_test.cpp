@@ -4,8 +4,9 @@
 #include <map>
 #include <random>
 
-#include "symbolize/merger.h"
-#include "symbolize/symbolizer.h"
+#include "event/splitter.h"
+#include "stacks/symbolize/merger.h"
+#include "stacks/symbolize/symbolizer.h"
 
 namespace perfpipe::symbolize {
 namespace {
@@ -69,7 +70,7 @@ Totals symbolize(bool merge, u64 address_count) {
   const Log log("test");
   Totals totals;
   Symbolizer symbolizer(settings, log, totals);
-  Sink& input = symbolizer.input();
+  Splitter input(symbolizer.input());
   std::minstd_rand random(1);
   for (const char* name : {"/no/first", "/no/second"}) {
     input.on_record({"comm", {{"pid", 1}, {"tid", 1}, {"comm", name}}});

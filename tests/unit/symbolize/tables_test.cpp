@@ -1,19 +1,19 @@
 #include <gtest/gtest.h>
 
-#include "symbolize/jit_table.h"
-#include "symbolize/kallsyms.h"
+#include "code/jit/jit_table.h"
+#include "code/kernel/kallsyms.h"
 
 namespace perfpipe::symbolize {
 namespace {
 
-std::string name_of(const std::optional<Kallsyms::Symbol>& symbol) {
+std::string name_of(const std::optional<kernel::Kallsyms::Symbol>& symbol) {
   return symbol ? std::string(symbol->name) : "nothing";
 }
 
-Kallsyms kallsyms_of(Bytes text) { return Kallsyms(io::Input::from_bytes(text)); }
+kernel::Kallsyms kallsyms_of(Bytes text) { return kernel::Kallsyms(io::Input::from_bytes(text)); }
 
 TEST(Kallsyms, ASymbolRunsToTheNextButNotPastTheCode) {
-  const Kallsyms table = kallsyms_of(
+  const kernel::Kallsyms table = kallsyms_of(
       "1000 T _text\r\n1000 T start\r\n2000 T _etext\r\n1100 t second\r\n3000 D data\r\n"
       "4000 T last\r\n9040 t in_module\t[mod]\r\n");
   EXPECT_EQ(table.address_of("_text"), 0x1000);
@@ -34,13 +34,13 @@ TEST(Kallsyms, KnowsWhenAddressesAreHidden) {
   EXPECT_FALSE(kallsyms_of("0000 A per_cpu\n1000 T start\n").is_hidden());
 }
 
-std::string name_at(const JitTable& table, Address address, std::optional<u64> time = {}) {
-  const JitTable::Match match = table.find(address, time);
+std::string name_at(const jit::JitTable& table, Address address, std::optional<u64> time = {}) {
+  const jit::JitTable::Match match = table.find(address, time);
   return match.function ? match.function->name : match.is_ambiguous ? "ambiguous" : "nothing";
 }
 
 TEST(JitTable, APerfMapCannotTellReusedAddressesApart) {
-  JitTable table;
+  jit::JitTable table;
   const std::string whole = "0x100 20 one two\n100 20 one two\n118 900000 other\njunk\n";
   EXPECT_EQ(table.add_perf_map(whole + "ff 1 half-writ"), whole.size());
   EXPECT_EQ(name_at(table, 0x117), "one two");
@@ -63,7 +63,7 @@ std::string dump() {
 }
 
 TEST(JitTable, AJitdumpTellsThemApartByTime) {
-  JitTable table;
+  jit::JitTable table;
   const std::string bytes = dump();
   const size_t used = table.add_jitdump(bytes.substr(0, 130), true);
   EXPECT_EQ(used + table.add_jitdump(bytes.substr(used), true), bytes.size());
@@ -74,7 +74,7 @@ TEST(JitTable, AJitdumpTellsThemApartByTime) {
 }
 
 TEST(JitTable, TimesOnAnotherClockTellNothing) {
-  JitTable table;
+  jit::JitTable table;
   table.add_jitdump(dump(), false);
   EXPECT_EQ(name_at(table, 0x100, 19), "ambiguous");
   EXPECT_EQ(name_at(table, 0x200, 1), "earlier");

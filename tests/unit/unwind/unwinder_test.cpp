@@ -1,11 +1,11 @@
-#include "unwind/unwinder.h"
+#include "stacks/unwind/unwinder.h"
 
 #include <dwarf.h>
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "unwind/expression.h"
+#include "stacks/unwind/expression.h"
 
 namespace perfpipe::unwind {
 namespace {

@@ -1,0 +1,172 @@
+#include "code/elf/debug_sections.h"
+
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/cursor.h"
+
+namespace perfpipe::elf {
+namespace {
+
+// Larger sections are inflated into an unlinked file, so that only the pages read are resident.
+constexpr u64 kLargestInMemory = u64{16} << 20;
+constexpr u64 kLargestSection = u64{16} << 30;
+constexpr u32 kCompressZstd = 2;  // ELFCOMPRESS_ZSTD, which older <elf.h> lack
+
+// What follows ".debug_" or ".zdebug_"; empty for other sections.
+std::string_view dwarf_name(std::string_view name) {
+  for (const std::string_view prefix : {".debug_", ".zdebug_"}) {
+    if (name.starts_with(prefix)) return name.substr(prefix.size());
+  }
+  return {};
+}
+
+std::optional<DwarfUse> first_use_of(std::string_view name) {
+  if (name == "frame") return DwarfUse::kFrames;
+  if (name == "line") return DwarfUse::kLines;
+  if (name == "loc" || name == "loclists") return DwarfUse::kTypes;
+  for (const char* needed : {"abbrev", "addr", "aranges", "info", "line_str", "ranges", "rnglists",
+                             "str", "str_offsets", "types"}) {
+    if (name == needed) return DwarfUse::kScopes;
+  }
+  return std::nullopt;
+}
+
+struct CompressionHeader {
+  Codec codec;
+  u64 size;
+  Bytes input;
+};
+
+std::optional<CompressionHeader> compression_header(const File& file, const Section& section) {
+  const bool is_gnu = (section.flags & SHF_COMPRESSED) == 0;
+  const bool is_wide = !is_gnu && file.word_size() == 8;
+  if (section.bytes.size() < (is_wide ? sizeof(Elf64_Chdr) : sizeof(Elf32_Chdr))) return {};
+  Cursor cursor(section.bytes, is_gnu ? std::endian::big : file.byte_order());
+  if (is_gnu) {
+    if (cursor.take(4, "magic") != "ZLIB") return {};
+    const u64 size = cursor.read<u64>("size");
+    return CompressionHeader{Codec::kZlib, size, cursor.rest()};
+  }
+  const u32 type = cursor.read<u32>("ch_type");
+  if (type != ELFCOMPRESS_ZLIB && type != kCompressZstd) return {};
+  if (is_wide) cursor.take(4, "ch_reserved");
+  const u64 size = is_wide ? cursor.read<u64>("ch_size") : cursor.read<u32>("ch_size");
+  cursor.take(file.word_size(), "ch_addralign");
+  return CompressionHeader{type == kCompressZstd ? Codec::kZstd : Codec::kZlib, size,
+                           cursor.rest()};
+}
+
+// Changes libelf's copy of a section header, not the file.
+Elf_Scn* present_as(const File& file, const Section& section, u32 type) {
+  Elf_Scn* scn = elf_getscn(file.handle(), section.index);
+  GElf_Shdr header;
+  if (gelf_getshdr(scn, &header) == nullptr) return nullptr;
+  header.sh_type = type;
+  header.sh_flags &= ~u64{SHF_COMPRESSED};
+  return gelf_update_shdr(scn, &header) != 0 ? scn : nullptr;
+}
+
+Fd unlinked_file() {
+  const char* folder = std::getenv("TMPDIR");
+  return Fd(::open(folder != nullptr ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+}
+
+// Only for memory that a file backs: anything else would come back as zeros.
+void evict(Bytes bytes) {
+  const auto page = static_cast<uintptr_t>(getpagesize());
+  const uintptr_t start = reinterpret_cast<uintptr_t>(bytes.data()) / page * page;
+  if (!bytes.empty()) madvise(reinterpret_cast<void*>(start), bytes.size(), MADV_DONTNEED);
+}
+
+}  // namespace
+
+void DebugSections::Unmap::operator()(char* start) const { munmap(start, size); }
+
+std::unique_ptr<DebugSections> DebugSections::open(const File& file, bool is_mapped) {
+  std::unique_ptr<DebugSections> sections(new DebugSections(is_mapped));
+  bool has_dwarf = false;
+  for (const Section& section : file.sections()) {
+    // libdw would follow this link without checking which file it leads to.
+    if (section.name == ".gnu_debugaltlink") present_as(file, section, SHT_NOBITS);
+    const std::string_view name = dwarf_name(section.name);
+    if (name.empty()) continue;
+    const std::optional<DwarfUse> use = first_use_of(name);
+    const bool is_packed = (section.flags & SHF_COMPRESSED) != 0 || section.name[1] == 'z';
+    if (!use || (is_packed && !sections->defer(file, section, name, *use))) {
+      present_as(file, section, SHT_NOBITS);
+      continue;
+    }
+    has_dwarf = true;
+    if (name == "info" && !is_packed && is_mapped) sections->evictable_info_ = section.bytes;
+  }
+  if (has_dwarf) sections->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
+  return sections->dwarf_ != nullptr ? std::move(sections) : nullptr;
+}
+
+DebugSections::~DebugSections() { dwarf_end(dwarf_); }
+
+bool DebugSections::defer(const File& file, const Section& section, std::string_view name,
+                          DwarfUse use) {
+  const auto header = compression_header(file, section);
+  if (!header || header->size > kLargestSection) return false;
+  Elf_Data* data = elf_getdata(present_as(file, section, SHT_PROGBITS), nullptr);
+  if (data == nullptr) return false;
+  // One byte more, so that the last string ends even if it is corrupt.
+  void* start = mmap(nullptr, header->size + 1, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return false;
+  data->d_buf = start;
+  data->d_size = header->size;
+  packed_.push_back({name,
+                     use,
+                     header->codec,
+                     header->input,
+                     header->size,
+                     {static_cast<char*>(start), Unmap{header->size + 1}}});
+  return true;
+}
+
+Dwarf* DebugSections::load(DwarfUse use) {
+  for (Packed& packed : packed_) {
+    if (packed.first_use > use) continue;
+    if (packed.state == Packed::State::kWaiting) {
+      packed.state = inflate(packed) ? Packed::State::kInflated : Packed::State::kCorrupt;
+    }
+    if (packed.state == Packed::State::kCorrupt) return nullptr;
+  }
+  return dwarf_;
+}
+
+bool DebugSections::inflate(Packed& packed) {
+  char* const output = packed.output.get();
+  const Fd spool = packed.size > kLargestInMemory ? unlinked_file() : Fd();
+  // One call costs less than a fault for each page.
+  if (packed.size <= kLargestInMemory) madvise(output, packed.size, MADV_POPULATE_WRITE);
+  u64 done = 0;
+  const bool whole = decompress(packed.codec, packed.input, [&](Bytes part) {
+    if (part.size() > packed.size - done) return false;
+    done += part.size();
+    if (!spool) {
+      std::copy(part.begin(), part.end(), output + done - part.size());
+      return true;
+    }
+    if (is_mapped_ && done % kLargestInMemory < part.size()) evict(packed.input);
+    return write_all(spool.get(), part);
+  });
+  if (is_mapped_) evict(packed.input);
+  if (!whole || done != packed.size) return false;
+  if (!spool) return true;
+  if (packed.name == "info") evictable_info_ = {output, packed.size};
+  return mmap(output, packed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) == output;
+}
+
+void DebugSections::evict_info() const { evict(evictable_info_); }
+
+}  // namespace perfpipe::elf

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "code/elf/compression.h"
+#include "code/elf/file.h"
+
+namespace perfpipe::elf {
+
+// A file's DWARF, as libdw sees it.
+//
+// Left alone, libdw inflates every compressed section at once, and knows no zstd. So it is shown
+// plain sections of the final size, which are only reserved addresses until a use calls for them.
+class DebugSections {
+ public:
+  // Null if there is no DWARF. The file's descriptor must still be open, because libdw learns from
+  // it where to look for .dwo files.
+  static std::unique_ptr<DebugSections> open(const File& file, bool is_mapped);
+  ~DebugSections();
+
+  // Null if a section that this use needs is corrupt.
+  Dwarf* load(DwarfUse use);
+  void evict_info() const;
+
+ private:
+  struct Unmap {
+    size_t size;
+    void operator()(char* start) const;
+  };
+
+  struct Packed {
+    enum class State : u8 { kWaiting, kInflated, kCorrupt };
+
+    std::string_view name;
+    DwarfUse first_use;
+    Codec codec;
+    Bytes input;
+    u64 size;
+    std::unique_ptr<char, Unmap> output;
+    State state = State::kWaiting;
+  };
+
+  explicit DebugSections(bool is_mapped) : is_mapped_(is_mapped) {}
+  bool defer(const File& file, const Section& section, std::string_view name, DwarfUse use);
+  bool inflate(Packed& packed);
+
+  bool is_mapped_;
+  std::vector<Packed> packed_;
+  Bytes evictable_info_;
+  Dwarf* dwarf_ = nullptr;
+};
+
+}  // namespace perfpipe::elf

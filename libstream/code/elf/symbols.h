@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/range_index.h"
+#include "code/elf/file.h"
+
+namespace perfpipe::elf {
+
+struct Symbol {
+  std::string_view name;  // as stored, in the file's memory
+  ElfAddress start{};
+  u64 size = 0;  // if the file gives none, as far as the symbol is taken to reach
+};
+
+// The symbols in .symtab and .dynsym, with one name for each address, chosen as perf does.
+//
+// A gap between sized symbols has no name. A symbol without a size yields to a sized one around it,
+// and ends at the next symbol, the next function with unwind rules, or the end of its section.
+class SymbolTable {
+ public:
+  // `companions` hold more symbols for the same code. The files must outlive the table.
+  explicit SymbolTable(const File& file, const std::vector<const File*>& companions = {});
+
+  std::optional<Symbol> find(ElfAddress address) const;
+  // The first symbol that starts above `address`.
+  std::optional<Symbol> next(ElfAddress address) const;
+  // Knows every alias. It reads all symbols, so it suits a few calls only.
+  std::optional<ElfAddress> address_of(std::string_view name) const;
+  // The indirect functions alone. Each shares its address with its resolver, which may outrank it.
+  SymbolTable indirect_functions() const;
+
+ private:
+  SymbolTable() = default;
+
+  std::vector<const File*> files_;
+  RangeIndex<const char*> ranges_;
+};
+
+// One section of symbols, with its names.
+class SymbolSection {
+ public:
+  struct Entry {
+    const char* name;
+    u64 address;
+    u64 size;
+    u8 type;     // STT_*
+    u8 binding;  // STB_*
+    bool is_hidden;
+    const Section* section;  // null unless the symbol lies in one that is loaded
+  };
+
+  // Empty unless `section` is a sound symbol table.
+  SymbolSection(const File& file, const Section& section);
+
+  size_t size() const { return size_; }
+  std::optional<Entry> at(size_t index) const;
+
+ private:
+  const File& file_;
+  void* data_ = nullptr;  // libelf's Elf_Data, which cannot be declared ahead
+  Bytes names_;
+  size_t size_ = 0;
+};
+
+}  // namespace perfpipe::elf

@@ -1,0 +1,62 @@
+#include "code/elf/vdso.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+
+#include "code/elf/function_bounds.h"
+
+namespace perfpipe::elf {
+namespace {
+
+std::optional<u64> x86_jump_target(const Bytes function, u64 address) {
+  Bytes code = function;
+  // endbr64, then a frame that is set up and dropped at once.
+  for (const Bytes idle : {"\xf3\x0f\x1e\xfa", "U\x48\x89\xe5]"}) {
+    if (code.starts_with(idle)) code.remove_prefix(idle.size());
+  }
+  address += function.size() - code.size();
+  if (code.size() >= 5 && code[0] == '\xe9') return address + 5 + load<i32>(code.data() + 1);
+  if (code.size() >= 2 && code[0] == '\xeb') return address + 2 + load<int8_t>(code.data() + 1);
+  return std::nullopt;
+}
+
+std::optional<u64> jump_target(const File& file, const Symbol& symbol) {
+  if (file.machine() != EM_X86_64 && file.machine() != EM_386) return std::nullopt;
+  return x86_jump_target(file.bytes_at(symbol.start).substr(0, symbol.size),
+                         static_cast<u64>(symbol.start));
+}
+
+}  // namespace
+
+std::unique_ptr<File> own_vdso() {
+  const auto* start = reinterpret_cast<const char*>(getauxval(AT_SYSINFO_EHDR));
+  if (start == nullptr) return nullptr;
+  const auto header = load<ElfW(Ehdr)>(start);
+  const size_t size = header.e_shoff + size_t{header.e_shnum} * header.e_shentsize;
+  return File::from_image(std::string(start, size), "[vdso]");
+}
+
+std::vector<Symbol> bodies_behind_jumps(const File& vdso, const SymbolTable& symbols) {
+  const FunctionBounds functions(vdso);
+  std::vector<Symbol> bodies;
+  for (auto entry = symbols.next(ElfAddress{0}); entry; entry = symbols.next(entry->start)) {
+    const std::optional<u64> start = jump_target(vdso, *entry);
+    if (!start || symbols.find(ElfAddress{*start})) continue;
+    std::optional<u64> end = functions.end_of(*start);
+    if (const auto next = symbols.next(ElfAddress{*start}); next && !end) {
+      end = std::min(static_cast<u64>(next->start), functions.next_start(*start).value_or(~u64{0}));
+    }
+    if (end) bodies.push_back({entry->name, ElfAddress{*start}, *end - *start});
+  }
+  // A body that several names lead to belongs to none of them.
+  const std::vector<Symbol> all = bodies;
+  std::erase_if(bodies, [&all](const Symbol& body) {
+    return std::count_if(all.begin(), all.end(),
+                         [&body](const Symbol& other) { return other.start == body.start; }) > 1;
+  });
+  return bodies;
+}
+
+}  // namespace perfpipe::elf

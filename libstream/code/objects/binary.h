@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "code/elf/file.h"
+
+namespace perfpipe::elf {
+class GoTable;
+}
+
+namespace perfpipe::objects {
+
+class DebugSearch;
+
+struct NameStyle {
+  bool demangle = true;
+  bool params = false;
+  bool inlines = true;
+  bool lines = false;
+};
+
+// A function that an address lies in, and where in its source. Its binary owns the text.
+struct Function {
+  std::string_view name;
+  std::string_view file;  // only with NameStyle::lines
+  u32 line = 0;
+};
+
+struct Description {
+  std::vector<Function> inlined;  // innermost first
+  Function physical;              // its name is empty if no symbol covers the address
+  ElfAddress start{};             // of the physical function
+  u64 size = 0;
+};
+
+// Where a binary ran from, which is where the search for its debug files starts.
+struct Home {
+  std::string path;
+  std::string root;  // of the process, if that is not this one's
+};
+
+// An object that ran, with whatever debug files belong to it. Each table is loaded on first use.
+// Different binaries may be used by different threads at once.
+class Binary {
+ public:
+  Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search);
+  ~Binary();
+
+  // Holds the segments, the code and .eh_frame; or only the segments, if it is a debug file.
+  elf::File& file() { return *file_; }
+  // Holds the DWARF: file() itself, a separate file, or null.
+  elf::File* debug_file();
+  // Holds symbols or DWARF that file() lacks. Null if there is none.
+  elf::File* separate_file();
+
+  // Looks at exactly this address: the caller steps back from a return address.
+  Description describe(ElfAddress address, const NameStyle& style);
+  std::optional<ElfAddress> address_of_symbol(std::string_view name);
+  // How far Go code has moved the stack pointer there, not counting the return address.
+  std::optional<u32> go_frame_size(ElfAddress address) const;
+  // Whether there is a full symbol table or its like, rather than exported symbols alone.
+  bool has_local_symbols();
+
+ private:
+  class Tables;
+
+  Tables& tables();
+  bool has_own_local_symbols() const;
+
+  std::unique_ptr<elf::File> file_;
+  std::unique_ptr<elf::GoTable> go_;
+  Home home_;
+  DebugSearch& search_;
+  std::optional<std::unique_ptr<elf::File>> separate_;
+  bool has_sought_shared_file_ = false;
+  std::unique_ptr<Tables> tables_;
+};
+
+}  // namespace perfpipe::objects

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include "base/log.h"
+#include "code/objects/finder.h"
+#include "code/objects/inventory.h"
+
+namespace perfpipe::objects {
+
+// Whether DWARF for the item is to be found.
+bool has_debug_info(const Item& item, Finder& finder);
+
+// Copies what names an object's addresses into a folder that serves as a --debug-dir elsewhere.
+// Each object gets a folder as in perf's cache, holding "elf", "vdso" or "kallsyms", perhaps
+// "debug", and any .dwo files. A list of JIT code gets one holding "jit".
+class Collector {
+ public:
+  Collector(std::string folder, Finder& finder, const Log& log);
+
+  // Says what cannot be found. Throws Error if the folder cannot be written.
+  void collect(const Item& item);
+  void report() const;
+
+ private:
+  bool collect_kallsyms(const BuildId& kernel);
+  void collect_jit_file(const Item& item, i32 pid);
+  void collect_debug_files(Binary& binary, const std::string& place);
+  void collect_split_files(elf::File& debug_file, const std::string& place);
+  void copy(const elf::File& file, const std::string& path);
+  void write(const std::string& path, Bytes contents, bool is_private);
+
+  std::string folder_;
+  Finder& finder_;
+  const Log& log_;
+  std::set<std::string> written_;
+  u64 bytes_written_ = 0;
+};
+
+}  // namespace perfpipe::objects

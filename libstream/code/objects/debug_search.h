@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/log.h"
+#include "code/elf/file.h"
+#include "code/objects/binary.h"
+#include "code/objects/debuginfod.h"
+#include "code/objects/search_paths.h"
+#include "code/objects/store.h"
+
+namespace perfpipe::objects {
+
+bool was_downloaded(const elf::File& file);
+
+// Finds the debug files that belong to a binary, and no others. Any thread may use it.
+class DebugSearch {
+ public:
+  DebugSearch(const SearchPaths& paths, const Store& store, const Log& log)
+      : paths_(paths), store_(store), log_(log), debuginfod_(log) {}
+
+  // A local file with DWARF or else with symbols that `binary` lacks.
+  std::unique_ptr<elf::File> separate_file(const elf::File& binary, const Home& home) const;
+  // The same, for a binary that is itself missing.
+  std::unique_ptr<elf::File> separate_file(const BuildId& id, const Home& home) const;
+  // The file that dwz made `debug_file` share. It is downloaded only if that one was.
+  std::unique_ptr<elf::File> shared_file(const elf::File& debug_file, const Home& home);
+  std::unique_ptr<elf::File> download(Download what, const BuildId& id, const std::string& name);
+
+ private:
+  std::vector<std::string> roots(const Home& home) const;
+  std::vector<std::string> paths_by_id(const BuildId& id, const Home& home) const;
+  std::vector<std::string> paths_by_link(std::string_view name, const elf::File& binary,
+                                         const Home& home) const;
+  std::unique_ptr<elf::File> open(const std::string& path, const Home& home) const;
+  void explain(const Home& home, const std::string& path, std::string_view verdict) const;
+
+  const SearchPaths& paths_;
+  const Store& store_;
+  const Log& log_;
+  Debuginfod debuginfod_;
+};
+
+}  // namespace perfpipe::objects

@@ -1,0 +1,336 @@
+#include "code/objects/finder.h"
+
+#include <unistd.h>
+
+#include <mutex>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "code/elf/compression.h"
+#include "code/elf/vdso.h"
+#include "code/objects/debug_search.h"
+#include "code/objects/identity.h"
+#include "code/objects/store.h"
+
+namespace perfpipe::objects {
+namespace {
+
+using Grade = Likeness::Grade;
+
+std::unique_ptr<elf::File> open_elf(Fd fd, const std::string& path) {
+  constexpr std::pair<std::string_view, elf::Codec> kPackedModules[] = {
+      {".ko.xz", elf::Codec::kXz}, {".ko.zst", elf::Codec::kZstd}, {".ko.gz", elf::Codec::kGzip}};
+  for (const auto& [suffix, codec] : kPackedModules) {
+    if (!path.ends_with(suffix)) continue;
+    auto image = elf::decompress_image(codec, read_file(path).value_or(""));
+    return image ? elf::File::from_image(std::move(*image), path) : nullptr;
+  }
+  return elf::File::open(std::move(fd), path);
+}
+
+std::string without_deleted_mark(std::string path) {
+  constexpr std::string_view kMark = " (deleted)";
+  if (path.ends_with(kMark)) path.resize(path.size() - kMark.size());
+  return path;
+}
+
+// Equal only for one version of one file.
+std::string version_key(const struct stat& status) {
+  return fmt::format("{} {} {}.{}", status.st_dev, status.st_ino, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+// GNU ld leaves the symbol table out of a build id, so builds that differ only in names share one.
+bool have_same_symbols(const elf::File& a, const elf::File& b) {
+  const auto contents = [](const elf::File& file, std::string_view name) {
+    const elf::Section* section = file.section(name);
+    return section != nullptr ? section->bytes : Bytes();
+  };
+  return a.is_debug_only() == b.is_debug_only() && a.has_debug_info() == b.has_debug_info() &&
+         contents(a, ".strtab") == contents(b, ".strtab") &&
+         contents(a, ".symtab") == contents(b, ".symtab");
+}
+
+// Where distributions and `make install` put the kernel's image.
+std::vector<std::string> vmlinux_paths(const std::string& release) {
+  return {"/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release,
+          "/usr/lib/debug/lib/modules/" + release + "/vmlinux",
+          "/lib/modules/" + release + "/build/vmlinux"};
+}
+
+}  // namespace
+
+struct Finder::State {
+  State(SearchPaths search_paths, const Log& log)
+      : paths(std::move(search_paths)), log(log), debug_search(paths, store, log) {}
+
+  Binary* adopt(std::unique_ptr<elf::File> file, const Home& home) {
+    std::vector<Binary*>& twins = by_build_id[file->build_id().hex()];
+    for (Binary* twin : twins) {
+      if (have_same_symbols(twin->file(), *file)) return twin;
+    }
+    const bool has_id = !file->build_id().empty();
+    binaries.push_back(std::make_unique<Binary>(std::move(file), home, debug_search));
+    if (has_id) twins.push_back(binaries.back().get());
+    return binaries.back().get();
+  }
+
+  const SearchPaths paths;
+  const Log& log;
+  const Store store = Store::of_user();
+  DebugSearch debug_search;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Binary>> binaries;
+  StringMap<std::vector<Binary*>> by_build_id;
+  StringMap<Binary*> by_question;
+  StringMap<Binary*> by_version;
+};
+
+// One call of `find`.
+class Finder::Search {
+ public:
+  Search(State& state, const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
+         i32 pid)
+      : state_(state),
+        paths_(state.paths),
+        id_(id),
+        origin_(origin),
+        mapped_at_(mapped_at),
+        home_{without_deleted_mark(id.path), ""},
+        process_root_(pid > 0 ? fmt::format("/proc/{}/root", pid) : "") {}
+
+  Found by_build_id() {
+    struct stat status {};
+    const bool exists = id_.is_file() && stat(home_.path.c_str(), &status) == 0;
+    const bool has_changed = exists && has_changed_since(status, origin_, mapped_at_);
+    // A failure is not remembered: the recorder may yet keep the file.
+    Binary*& binary =
+        state_.by_question[fmt::format("{} {} {}", version_key(status), has_changed, id_.key())];
+    if (binary == nullptr) binary = local_build(has_changed);
+    if (binary == nullptr) binary = stand_in();
+    return {binary, binary != nullptr ? Refusal::kNone : refusal_, binary != nullptr};
+  }
+
+  Found without_build_id() {
+    if (const auto kept = state_.store.find(id_, origin_, mapped_at_)) {
+      if (Binary* binary = load(open(*kept), *kept, "kept by the recorder"))
+        return {binary, {}, true};
+    }
+    for (const std::string& folder : paths_.debug_dirs) {
+      const std::string path = fmt::format("{}/{}/elf", folder, unidentified_path(id_, origin_));
+      if (Binary* binary = load(open(path), path, "collected for this recording")) {
+        return {binary, {}, id_.inode && origin_.clocks};
+      }
+    }
+    if (id_.is_vdso()) return own_vdso();
+    if (!id_.is_file()) return {nullptr, Refusal::kMissing, false};
+    Found found = paths_.symfs.empty() ? Found() : by_inode(paths_.symfs, Trust::kCopy);
+    const bool may_use_path = paths_.symfs.empty() && origin_.is_this_host();
+    if (found.binary == nullptr) found = by_inode("", may_use_path ? Trust::kPath : Trust::kNone);
+    if (found.binary == nullptr && !process_root_.empty()) {
+      found = by_inode(process_root_, Trust::kNone);
+    }
+    if (found.binary != nullptr) return found;
+    const bool is_elsewhere = paths_.symfs.empty() && !origin_.is_this_host();
+    return {nullptr, is_elsewhere ? Refusal::kOtherHost : refusal_, false};
+  }
+
+ private:
+  // What a file may pass for when it cannot be shown to be the one that ran.
+  enum class Trust : u8 { kNone, kPath, kCopy };
+
+  Binary* local_build(bool path_has_changed) {
+    const std::optional<std::string> kept = state_.store.find(id_, origin_, mapped_at_);
+    // Even with the same id, a later build may have other names.
+    if (kept && path_has_changed) {
+      if (Binary* binary = if_same_build(*kept, false)) return binary;
+    }
+    std::vector<std::string> recorded;
+    if (id_.is_file()) recorded = {home_.path};
+    if (id_.path.starts_with("[kernel.")) recorded = vmlinux_paths(origin_.os_release);
+    for (const std::string& path : recorded) {
+      Binary* binary = paths_.symfs.empty() ? nullptr : if_same_build(paths_.symfs + path, true);
+      if (binary == nullptr) binary = if_same_build(path, true);
+      if (binary != nullptr) return binary;
+    }
+    if (id_.is_file() && !process_root_.empty()) {
+      home_.root = process_root_;
+      if (Binary* binary = if_same_build(process_root_ + home_.path, false)) return binary;
+    }
+    if (id_.is_vdso()) {
+      std::unique_ptr<elf::File> own = elf::own_vdso();
+      if (own && is_same_build(*own, false)) return state_.adopt(std::move(own), home_);
+    }
+    for (const std::string& path : paths_of_copies(kept)) {
+      if (Binary* binary = if_same_build(path, false)) return binary;
+    }
+    const std::vector<Binary*>& loaded = state_.by_build_id[id_.build_id.hex()];
+    return loaded.empty() ? nullptr : loaded.front();
+  }
+
+  std::vector<std::string> paths_of_copies(const std::optional<std::string>& kept) const {
+    std::vector<std::string> paths;
+    if (kept) paths.push_back(*kept);
+    for (const std::string& place : paths_.build_id_places(id_.build_id)) {
+      paths.push_back(place + (id_.path.starts_with("[vdso") ? "/vdso" : "/elf"));
+      paths.push_back(place);
+    }
+    for (const std::string& folder : paths_.debug_dirs) {
+      if (id_.is_file()) paths.push_back(folder + home_.path);
+      if (id_.is_file()) paths.push_back(fmt::format("{}/{}", folder, base_name(home_.path)));
+    }
+    return paths;
+  }
+
+  // A debug file has the names, though not the code or .eh_frame.
+  Binary* stand_in() {
+    DebugSearch& search = state_.debug_search;
+    std::unique_ptr<elf::File> file = search.separate_file(id_.build_id, home_);
+    if (!file || was_downloaded(*file)) {
+      if (auto whole = search.download(Download::kBinary, id_.build_id, home_.path))
+        file = std::move(whole);
+    }
+    if (!file) file = search.download(Download::kDebugFile, id_.build_id, home_.path);
+    return file ? state_.adopt(std::move(file), home_) : nullptr;
+  }
+
+  Binary* if_same_build(const std::string& path, bool is_recorded_path) {
+    Fd fd = open(path, is_recorded_path);
+    if (!fd) return nullptr;
+    std::unique_ptr<elf::File> file = open_elf(std::move(fd), path);
+    if (!file) refuse(path, Refusal::kUnreadable, "not ELF, or cut short", is_recorded_path);
+    if (!file || !is_same_build(*file, is_recorded_path)) return nullptr;
+    return state_.adopt(std::move(file), home_);
+  }
+
+  bool is_same_build(const elf::File& file, bool is_recorded_path) {
+    const bool is_same = id_.build_id.matches(file.build_id());
+    if (is_same) {
+      explain(file.path(), "used: same build id");
+    } else {
+      const std::string own = file.build_id().empty() ? "missing" : file.build_id().hex();
+      refuse(file.path(), Refusal::kChanged,
+             fmt::format("its build id is {}, not {}", own, id_.build_id.hex()), is_recorded_path);
+    }
+    return is_same;
+  }
+
+  Found by_inode(const std::string& root, Trust trust) {
+    const std::string path = root + home_.path;
+    Fd fd = open(path, trust != Trust::kNone);
+    if (!fd) return {};
+    Likeness likeness = compare_by_inode(fd, id_, origin_, mapped_at_);
+    if (likeness.grade == Grade::kSame)
+      return {load(std::move(fd), path, likeness.reason), {}, true};
+    if (likeness.grade == Grade::kPossible && home_.path != id_.path) {
+      likeness = {Grade::kOtherInode, "the file that ran was deleted"};
+    }
+    const bool is_usable = likeness.grade == Grade::kPossible
+                               ? trust != Trust::kNone
+                               : likeness.grade == Grade::kOtherInode && trust == Trust::kCopy;
+    if (is_usable)
+      return {load(std::move(fd), path, fmt::format("unverified: {}", likeness.reason))};
+    refuse(path, Refusal::kChanged, likeness.reason, trust != Trust::kNone);
+    return {};
+  }
+
+  Found own_vdso() {
+    const bool verified = origin_.is_running_kernel();
+    if (!verified && !(origin_.kernel_build_id.empty() && origin_.is_this_host())) {
+      explain("this process's image", "refused: the recording is of another kernel");
+      return {nullptr, origin_.is_this_host() ? Refusal::kChanged : Refusal::kOtherHost, false};
+    }
+    std::unique_ptr<elf::File> own = elf::own_vdso();
+    if (!own) return {nullptr, Refusal::kMissing, false};
+    explain("this process's image", verified ? "used: same kernel" : "used: same kernel release");
+    return {state_.adopt(std::move(own), home_), Refusal::kNone, verified};
+  }
+
+  Binary* load(Fd fd, const std::string& path, std::string_view reason) {
+    if (!fd) return nullptr;
+    Binary*& binary = state_.by_version[version_key(fd.status())];
+    if (binary != nullptr) return binary;
+    std::unique_ptr<elf::File> file = open_elf(std::move(fd), path);
+    if (!file) {
+      refuse(path, Refusal::kUnreadable, "not ELF, or cut short", true);
+      return nullptr;
+    }
+    explain(path, fmt::format("used: {}", reason));
+    return binary = state_.adopt(std::move(file), home_);
+  }
+
+  Fd open(const std::string& path, bool is_recorded_path = false) {
+    Fd fd = open_regular_file(path);
+    if (fd) return fd;
+    if (errno == ENOENT || errno == ENOTDIR) {
+      explain(path, errno_text());
+    } else {
+      refuse(path, Refusal::kUnreadable, errno == EINVAL ? "not a regular file" : errno_text(),
+             is_recorded_path);
+    }
+    return fd;
+  }
+
+  // Only the first refusal of the path in the recording explains a frame to the user.
+  void refuse(const std::string& path, Refusal refusal, std::string_view reason, bool counts) {
+    explain(path, fmt::format("refused: {}", reason));
+    if (counts && refusal_ == Refusal::kMissing) refusal_ = refusal;
+  }
+
+  void explain(const std::string& path, std::string_view verdict) const {
+    state_.log.debug(Topic::kSymbols, "{}: {}: {}", id_.path, path, verdict);
+  }
+
+  State& state_;
+  const SearchPaths& paths_;
+  const ObjectId& id_;
+  const Origin& origin_;
+  std::optional<u64> mapped_at_;
+  Home home_;
+  std::string process_root_;
+  Refusal refusal_ = Refusal::kMissing;
+};
+
+std::string_view name_of(Refusal refusal) {
+  switch (refusal) {
+    case Refusal::kNone: break;
+    case Refusal::kMissing: return "file-missing";
+    case Refusal::kChanged: return "file-changed";
+    case Refusal::kUnreadable: return "file-unreadable";
+    case Refusal::kOtherHost: return "other-host";
+  }
+  return "";
+}
+
+Finder::Finder(SearchPaths paths, const Log& log)
+    : state_(std::make_unique<State>(std::move(paths), log)) {}
+
+Finder::~Finder() = default;
+
+Found Finder::find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
+                   i32 pid) {
+  const std::scoped_lock lock(state_->mutex);
+  Search search(*state_, id, origin, mapped_at, pid);
+  return id.build_id.empty() ? search.without_build_id() : search.by_build_id();
+}
+
+Binary* Finder::open(const std::string& path) {
+  Fd fd = open_regular_file(path);
+  if (!fd && errno == EINVAL) throw Error("{} is not a regular file", path);
+  if (!fd) throw_errno("cannot open {}", path);
+  std::unique_ptr<elf::File> file = open_elf(std::move(fd), path);
+  if (!file) throw Error("{} is not an ELF file, or is cut short", path);
+  const std::scoped_lock lock(state_->mutex);
+  return state_->adopt(std::move(file), {path, ""});
+}
+
+std::optional<std::string> Finder::find_kallsyms(const BuildId& kernel) const {
+  for (const std::string& place : state_->paths.build_id_places(kernel)) {
+    std::string path = place + "/kallsyms";
+    if (access(path.c_str(), R_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfpipe::objects

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/log.h"
+#include "code/objects/binary.h"
+#include "code/objects/search_paths.h"
+#include "event/object_id.h"
+#include "event/origin.h"
+
+namespace perfpipe::objects {
+
+// Why no file may name an object's addresses.
+enum class Refusal : u8 {
+  kNone,
+  kMissing,     // no candidate exists
+  kChanged,     // the file at that path is not the one that ran
+  kUnreadable,  // it cannot be opened, or is not usable ELF
+  kOtherHost,   // the recording holds too little to tell, and was not made here
+};
+
+// The `why` of a frame: "file-missing", "file-changed", "file-unreadable", "other-host".
+std::string_view name_of(Refusal refusal);
+
+struct Found {
+  Binary* binary = nullptr;  // owned by the finder
+  Refusal refusal = Refusal::kNone;
+  bool verified = false;  // false if only the path speaks for it
+};
+
+// Finds the file that ran, and never another. A binary is loaded once, however many ids lead to it.
+// Any thread may use it.
+class Finder {
+ public:
+  Finder(SearchPaths paths, const Log& log);
+  ~Finder();
+
+  // `mapped_at` is a moment, on the recording's clock, when the object was mapped: a file without
+  // a build id must not have changed since. `pid` is a process that mapped it and may still live.
+  //
+  // Serves "[kernel.kallsyms]" (as a vmlinux) and modules by build id. Serves "[vdso]" too, which
+  // without a build id is taken to be the 64-bit one: call any other "[vdso32]".
+  Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid = -1);
+
+  // A file that the user named, taken on trust. Throws Error if it is not usable ELF.
+  Binary* open(const std::string& path);
+
+  // Where perf's cache and `pbuildid --collect` keep the kallsyms of that kernel, if they do.
+  std::optional<std::string> find_kallsyms(const BuildId& kernel) const;
+
+ private:
+  class Search;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace perfpipe::objects

@@ -1,0 +1,56 @@
+// Data types as plain values. Typedefs and qualifiers are seen through.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/types.h"
+
+namespace perfpipe::types {
+
+struct Type;
+
+struct Member {
+  std::string name;       // empty for a base class and for an anonymous struct or union
+  std::string type_name;  // as declared, so perhaps a typedef's
+  const Type* type = nullptr;
+  u64 offset = 0;
+  u64 size = 0;       // of a bit-field: the bytes that hold any of its bits
+  u32 first_bit = 0;  // of a bit-field, from the lowest bit of the byte at `offset`
+  u32 bit_size = 0;   // 0 unless it is a bit-field
+  bool is_base = false;
+};
+
+struct Type {
+  enum class Kind : u8 {
+    kOpaque,  // void, or declared and nowhere defined
+    kInteger,
+    kFloat,
+    kPointer,  // or reference
+    kStruct,   // or class
+    kUnion,
+    kArray,
+    kFunction,
+  };
+
+  Kind kind = Kind::kOpaque;
+  std::string name;  // such as "struct ns::node", "long int" or "char*"
+  u64 size = 0;      // 0 if unknown, as for an array without a bound
+  // Equal for the copies of one type that different units hold.
+  u64 fingerprint = 0;
+  const Type* element = nullptr;           // of an array, with all dimensions taken as one
+  std::vector<Member> members;             // by offset
+  bool has_virtual_base = false;           // which is no member, since its place varies
+  std::vector<std::string> typedef_names;  // those that it has been reached through
+
+  bool has_members() const { return kind == Kind::kStruct || kind == Kind::kUnion; }
+  // Whether an object may be longer than `size`: it ends in a flexible array, or in the array of
+  // one element that older code uses for the same purpose.
+  bool is_open_ended() const {
+    if (kind == Kind::kArray) return size <= element->size;
+    return kind == Kind::kStruct && !members.empty() && members.back().type->is_open_ended();
+  }
+  const Type& without_array() const { return kind == Kind::kArray ? *element : *this; }
+};
+
+}  // namespace perfpipe::types

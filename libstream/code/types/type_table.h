@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+
+#include "code/types/type.h"
+#include "code/types/type_catalog.h"
+
+namespace perfpipe::types {
+
+// Makes each type once. What a pointer points to is made only on request, since pointers lead to
+// most of a program's types.
+class TypeTable {
+ public:
+  explicit TypeTable(Catalog& catalog) : catalog_(catalog) {}
+
+  // The type of a variable, or what a function returns.
+  const Type& type_of(Dwarf_Die owner) { return type_of(owner, 0); }
+  // What a pointer points to, or what a function type returns.
+  const Type& target_of(const Type& type);
+
+ private:
+  Type& type_of(Dwarf_Die owner, int depth);
+  Type& get(Dwarf_Die die, int depth);
+  Type& make(Dwarf_Die die, int depth);
+  void add_members(Type& type, Dwarf_Die die, int depth);
+  std::string name_of(std::optional<Dwarf_Die> die, int depth);
+
+  Catalog& catalog_;
+  Type void_;
+  std::deque<Type> types_;
+  HashMap<const void*, Type*> by_die_;
+  HashMap<const Type*, Dwarf_Die> with_target_;
+};
+
+}  // namespace perfpipe::types

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "base/hash.h"
+#include "event/origin.h"
+#include "event/record.h"
+
+namespace perfpipe {
+
+// What a recording has said of itself so far.
+class Recording {
+ public:
+  void note(const Record& record);
+
+  const Origin& origin() const { return origin_; }
+  // Null if the stream has no such attr, as after grep.
+  const EventAttr* attr_of(std::string_view event) const;
+  // perf.data files give this in their head.
+  std::optional<u64> last_sample_time() const { return last_sample_time_; }
+  u64 lost_samples() const;
+
+ private:
+  void note(const Feature& feature);
+  void note_kernel(CpuMode mode, const ObjectId& object);
+
+  Origin origin_;
+  StringMap<EventAttr> attrs_;
+  std::optional<u64> last_sample_time_;
+  std::array<u64, 3> lost_{};  // by Lost::Kind
+};
+
+}  // namespace perfpipe

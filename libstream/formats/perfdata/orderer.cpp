@@ -1,0 +1,106 @@
+#include "formats/perfdata/orderer.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace perfpipe::perfdata {
+
+void Orderer::close_run() {
+  open_run_ = nullptr;
+  latest_time_ = std::max(latest_time_, last_time_);
+}
+
+void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time, const Lease& lease,
+                              bool decompressed) {
+  close_run();
+  // The recorder's account of what existed before it started has one of the two extreme times.
+  if (time ? *time == 0 || *time == kEndOfTime : heap_.empty() && untimed_.empty()) {
+    decoder_.take(record);
+    return;
+  }
+  Run* run = begin_run(record, lease, decompressed);
+  if (!time) return untimed_.push_back(run);
+  // Old kernels put no time on maps and names. One of the two neighbours is from the same ring.
+  place_untimed(std::min(last_time_, *time));
+  open_run_ = run;
+  last_time_ = *time;
+  push(*time, run);
+}
+
+Orderer::Run* Orderer::begin_run(const RawRecord& record, const Lease& lease, bool decompressed) {
+  if (idle_runs_.empty()) idle_runs_.push_back(&runs_.emplace_back());
+  Run* run = idle_runs_.back();
+  idle_runs_.pop_back();
+  const char* begin = record.bytes.data();
+  *run = {begin, begin + record.bytes.size(), record.offset, decompressed, record.order, lease};
+  return run;
+}
+
+void Orderer::push(u64 time, Run* run) {
+  heap_.push_back({time, sequence_++, run});
+  std::push_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
+}
+
+void Orderer::place_untimed(u64 time) {
+  for (Run* run : untimed_) push(time, run);
+  untimed_.clear();
+}
+
+void Orderer::finish_round() {
+  release(latest_of_previous_round_);
+  latest_of_previous_round_ = latest_time_;
+}
+
+void Orderer::release(u64 limit) {
+  close_run();
+  place_untimed(last_time_);
+  while (!heap_.empty() && heap_.front().time <= limit) release_first();
+}
+
+bool Orderer::release_one_run() {
+  release(0);
+  if (heap_.empty()) return false;
+  while (!release_first()) continue;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Orderer::release_first() {
+  Head head = heap_.front();
+  Run& run = *head.run;
+  const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
+  record.prefetch_later_bodies();
+  run.next += record.bytes.size();
+  if (run.next == run.end) {
+    decoder_.take(record);
+    end_first();
+    return true;
+  }
+  if (!run.decompressed) run.offset += record.bytes.size();
+  head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
+  sink_first(head);
+  decoder_.take(record);
+  return false;
+}
+
+void Orderer::end_first() {
+  Run* run = heap_.front().run;
+  run->lease.reset();
+  idle_runs_.push_back(run);
+  std::pop_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
+  heap_.pop_back();
+}
+
+// The standard library can only pop and push, which is twice the work.
+[[gnu::always_inline]] inline void Orderer::sink_first(Head head) {
+  Head* heap = heap_.data();
+  const size_t size = heap_.size();
+  size_t hole = 0;
+  for (size_t child = 1; child < size; hole = child, child = 2 * child + 1) {
+    if (child + 1 < size && heap[child].is_later_than(heap[child + 1])) ++child;
+    if (!head.is_later_than(heap[child])) break;
+    heap[hole] = heap[child];
+  }
+  heap[hole] = head;
+}
+
+}  // namespace perfpipe::perfdata

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/tracepoint/tracing_data.h"
+
+namespace perfpipe::tracepoint {
+
+// Reads tracepoint payloads with libtraceevent. A format is parsed when its first sample comes.
+class Tracepoints {
+ public:
+  explicit Tracepoints(TracingData data);
+  ~Tracepoints();
+
+  // Adds `fields`, and the kernel's wording of them as `trace`. False if the format is not known
+  // or the payload does not fit it.
+  bool describe(u64 config, Bytes payload, Fields& details);
+
+ private:
+  class Library;
+
+  TracingData data_;
+  std::unique_ptr<Library> library_;
+};
+
+}  // namespace perfpipe::tracepoint

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "profile/stack_table.h"
+
+namespace perfpipe::profile {
+
+// The stacks of one event.
+struct Profile {
+  std::string event;  // empty for folded input, which does not say
+  StackTable stacks;
+  u64 samples = 0;   // all that were read
+  u64 filtered = 0;  // those of them that are not in `stacks`
+
+  void absorb(Profile other);
+};
+
+// Keeps every event's stacks apart, since only the end of the input shows which are wanted.
+class Events {
+ public:
+  // Notes an `attr`. Their order decides the default event.
+  void declare(std::string_view name);
+  void end_recording();
+
+  // Where an event's own samples go.
+  Profile& sampled(std::string_view name);
+  // Where its deltas go, when it is read along with another event's samples. They count only if it
+  // has no samples of its own in that recording, as both would measure the same thing.
+  Profile& read(std::string_view name) { return find(name).readings; }
+
+  // The event that `wanted` names or, if that is empty, the default one. The others are named in
+  // the log. Throws UsageError if there is no such event, or more than one.
+  Profile take_one(std::string_view wanted, const Log& log);
+  // Each event that has samples, the default one first.
+  std::vector<Profile> take_all();
+
+ private:
+  static constexpr size_t kUndeclared = ~size_t{0};
+
+  struct Event {
+    std::string name;
+    std::string family;
+    size_t attr_rank = kUndeclared;
+    bool sampled_ever = false;
+    bool sampled_in_this_recording = false;
+    Profile profile;
+    Profile readings;
+  };
+  using Group = std::vector<Event*>;
+
+  Event& find(std::string_view name);
+  Group in_order_of_preference();
+  static Group named(const Group& all, std::string_view wanted);
+  static Group chosen_by_default(const Group& all);
+  static Profile take(const Group& halves);
+  static std::string listing(const Group& events);
+
+  Interner names_;
+  std::deque<Event> events_;  // by their number in names_
+  Event* latest_ = nullptr;
+  size_t attr_count_ = 0;
+};
+
+}  // namespace perfpipe::profile

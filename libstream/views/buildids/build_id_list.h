@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/log.h"
+#include "code/objects/inventory.h"
+#include "io/output.h"
+
+namespace perfpipe::buildids {
+
+enum class ListFormat : u8 {
+  kAutomatic,  // a table on a terminal; else keys for this host's package tools
+  kIds,
+  kTable,
+  kRpm,
+  kJson,
+};
+
+// Writes the items that have a build id, with no line twice. `root` is what /usr/lib is under.
+void write_build_ids(std::span<const objects::Item> items, ListFormat format,
+                     const std::string& root, io::Output& output, const Log& log);
+
+}  // namespace perfpipe::buildids

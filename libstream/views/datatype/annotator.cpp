@@ -1,0 +1,34 @@
+#include "views/datatype/annotator.h"
+
+namespace perfpipe::datatype {
+namespace {
+
+Fields data_field(const Attribution& attribution) {
+  const Hit& hit = attribution.hit;
+  if (!hit) return {{"why", explain(hit.why).name}};
+  return {{"type", hit.whole->type().name},
+          {"offset", hit.offset},
+          {"field", hit.part->path()},
+          {"exact", attribution.is_exact}};
+}
+
+}  // namespace
+
+void Annotator::on_record(const Record& record) {
+  attributor_.note(record);
+  if (next_ != nullptr) next_->on_record(record);
+}
+
+void Annotator::on_sample(Sample& sample) {
+  const Attribution attribution = attributor_.attribute(sample);
+  profile_.add(sample, attribution);
+  if (next_ == nullptr) return;
+  sample.details.set("data", data_field(attribution));
+  next_->on_sample(sample);
+}
+
+void Annotator::on_end() {
+  if (next_ != nullptr) next_->on_end();
+}
+
+}  // namespace perfpipe::datatype

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "event/sink.h"
+#include "views/datatype/profile.h"
+
+namespace perfpipe::datatype {
+
+// Types each sample and counts it. Given a next sink, it passes everything on, each sample with a
+// `data` field.
+class Annotator final : public Sink {
+ public:
+  Annotator(objects::Finder& finder, const Log& log, Sink* next)
+      : attributor_(finder, log), next_(next) {}
+
+  void on_begin(const Recording& recording) override { attributor_.begin(recording); }
+  void on_record(const Record& record) override;
+  void on_sample(Sample& sample) override;
+  void on_end() override;
+
+  const Profile& profile() const { return profile_; }
+
+ private:
+  Attributor attributor_;
+  Profile profile_;
+  Sink* next_;
+};
+
+}  // namespace perfpipe::datatype

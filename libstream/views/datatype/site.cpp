@@ -1,0 +1,148 @@
+#include "views/datatype/site.h"
+
+#include "views/datatype/interpreter.h"
+#include "views/datatype/used_bits.h"
+
+namespace perfpipe::datatype {
+namespace {
+
+// A comparison and the branch after it run as one operation.
+u32 with_fused_comparison(const FlowGraph& graph, u32 index) {
+  if (graph.instructions()[index].operation != disasm::Operation::kBranch) return index;
+  const auto previous = graph.sole_predecessor(index);
+  if (!previous) return index;
+  const disasm::Operation operation = graph.instructions()[*previous].operation;
+  return operation == disasm::Operation::kCompare || operation == disasm::Operation::kTest
+             ? *previous
+             : index;
+}
+
+std::optional<u32> accessing_instruction(const FlowGraph& graph, u32 sampled, Timing timing) {
+  if (timing == Timing::kFault) return sampled;
+  if (timing == Timing::kPrecise) return with_fused_comparison(graph, sampled);
+  // A direct jump touches no data, so it cannot have set off a watchpoint.
+  const bool is_watched = timing == Timing::kWatchpoint;
+  const auto previous =
+      is_watched ? graph.fell_through_from(sampled) : graph.sole_predecessor(sampled);
+  if (graph.instructions()[sampled].repeats) {
+    if (previous && graph.instructions()[*previous].touches_memory()) return std::nullopt;
+    return sampled;
+  }
+  return previous && !is_watched ? with_fused_comparison(graph, *previous) : previous;
+}
+
+Access study_access(const Analysis& analysis, u32 index, const disasm::Memory& memory,
+                    const State& state) {
+  const FlowGraph& graph = analysis.graph();
+  const disasm::Instruction& instruction = graph.instructions()[index];
+  const Block& block = graph.blocks()[graph.block_of(index)];
+  Access access;
+  access.memory = memory;
+  access.usage = {.width = memory.width,
+                  .bits = used_bits(graph.instructions_of(block), index - block.first),
+                  .is_plain_store = instruction.operation == disasm::Operation::kMove &&
+                                    instruction.writes_memory,
+                  .is_float = memory.is_float};
+  // How far a string instruction has come is not known.
+  if (instruction.repeats) return access;
+  access.address = address_of(memory, state, analysis.program());
+
+  const auto add_lead = [&](std::string_view variable, disasm::Register reg, const Term& pointer) {
+    const bool is_used = reg == memory.base || (reg == memory.index && memory.scale == 1);
+    if (!is_used || !pointer.is(Term::Base::kObject)) return;
+    State assumed = state;
+    assumed.set(reg, pointer);
+    const Term address = address_of(memory, assumed, analysis.program());
+    if (address.is(Term::Base::kObject)) access.leads.push_back({variable, reg, pointer, address});
+  };
+  for (const disasm::Register reg : {memory.base, memory.index}) {
+    if (reg != disasm::kNoRegister) add_lead("", reg, state[reg]);
+  }
+  for (const DeclaredPointer* pointer : analysis.declarations().pointers_at(index)) {
+    const Term& tracked = state[pointer->reg];
+    if (tracked.is_number() && tracked.is_exact()) continue;
+    add_lead(pointer->variable, pointer->reg, pointer->term);
+  }
+  return access;
+}
+
+void trace_scopes(const types::FunctionScopes& function, ElfAddress address, const Log& log) {
+  log.say("  unit {}", function.unit);
+  const u8 base = function.frame_base.value_or(disasm::kNoRegister);
+  log.say("  frame base {}", base == types::kCfaRegister ? "cfa" : disasm::name_of(base));
+  for (const types::Scope& scope : function.scopes) {
+    if (!scope.contains(address)) continue;
+    std::string names;
+    for (const types::Variable& variable : scope.variables) {
+      names +=
+          fmt::format("{}{} {}", names.empty() ? "" : ", ", variable.type->name, variable.name);
+    }
+    const std::string_view kind = &scope == &function.body() ? "function " : "inlined ";
+    log.say("  scope {}{}: {}", scope.name.empty() ? "block" : kind, scope.name,
+            names.empty() ? "no variable has a location" : names);
+  }
+}
+
+void trace_access(const Access& access, const Site& site, Program& program, const Log& log) {
+  const disasm::Memory& memory = access.memory;
+  const bool is_relative = memory.origin == disasm::Memory::Origin::kImage;
+  log.say("  register {}, index {}, offset {:#x}, {} bytes: address is {}",
+          is_relative ? "rip" : disasm::name_of(memory.base), disasm::name_of(memory.index),
+          memory.displacement, memory.width, describe(access.address));
+  for (const Lead& lead : access.leads) {
+    log.say("  {}{}: {} = {}", lead.variable.empty() ? "tracked" : "variable ", lead.variable,
+            disasm::name_of(lead.reg), describe(lead.pointer));
+  }
+  for (const StackVariable& variable : site.stack_variables) {
+    if (!variable.covers(access.address)) continue;
+    log.say("  variable {}: {} at {}", variable.name, variable.type->name,
+            describe(variable.start));
+  }
+  if (const auto global = program.global_under(access.address)) {
+    log.say("  variable {}: global {}", global->first.name, global->first.type->name);
+  }
+}
+
+}  // namespace
+
+Site study(const Analysis& analysis, ElfAddress ip, Timing timing, const Log& log) {
+  const FlowGraph& graph = analysis.graph();
+  Site site;
+  site.ip = ip;
+  const auto sampled = graph.index_at(ip);
+  const auto index = sampled ? accessing_instruction(graph, *sampled, timing) : std::nullopt;
+  if (!index) {
+    site.why = sampled ? Why::kAmbiguousPredecessor : Why::kUndecodable;
+    return site;
+  }
+  const disasm::Instruction& instruction = site.instruction = graph.instructions()[*index];
+  site.is_exact = is_exact(timing) && index == sampled;
+  const bool is_traced = log.enabled(Topic::kTypeProfile);
+  if (is_traced) {
+    log.say(
+        "  instruction {:#x}{}: {}", static_cast<u64>(instruction.address),
+        index == sampled ? "" : " (stepped back)",
+        disasm::disassemble(analysis.program().code_at(instruction.address), instruction.address));
+  }
+  // By the time that a call has returned, its operand is long past.
+  const bool has_returned = instruction.operation == disasm::Operation::kCall && index != sampled;
+  if (!instruction.touches_memory() || has_returned) {
+    site.why = instruction.uses_stack() ? Why::kStackOperation : Why::kNoMemoryOperand;
+    return site;
+  }
+
+  const State state = analysis.state_before(*index);
+  site.stack_variables = analysis.declarations().stack_at(instruction.address, state);
+  std::erase_if(site.stack_variables, [](const StackVariable& one) { return one.is_indirect; });
+  site.stack_pointer = state[disasm::kRsp];
+  site.frame_pointer = state[disasm::kRbp];
+  if (is_traced) trace_scopes(analysis.function(), instruction.address, log);
+  for (const auto& memory : {instruction.memory, instruction.other_memory}) {
+    if (!memory) continue;
+    site.accesses.push_back(study_access(analysis, *index, *memory, state));
+    if (is_traced) trace_access(site.accesses.back(), site, analysis.program(), log);
+  }
+  return site;
+}
+
+}  // namespace perfpipe::datatype

@@ -1,0 +1,30 @@
+#include "cli/run.h"
+#include "record/capture/event_list.h"
+#include "record/capture/recorder.h"
+#include "record_options.h"
+
+using namespace perfpipe;
+
+int main(int argc, char** argv) {
+  return cli::run("pcap-rec", [&](Log& log) {
+    cli::Options options("pcap-rec", "Sample a command, processes or CPUs into a raw perf stream.",
+                         "pcap-rec -- ./server | psym | pfold | pflame > cpu.svg");
+    capture::Settings settings;
+    bool list = false;
+    bool default_stacks = false;
+    cli::add_record_options(options, settings);
+    options.flag("-g", default_stacks, "Record stacks, as is the default");
+    options.flag("--list", list, "List this machine's events");
+    options.parse(argc, argv);
+
+    if (list) {
+      io::Output output = io::Output::open("-");
+      capture::list_events(capture::EventSources::of_this_machine(), output, log);
+      output.finish();
+      return cli::kDone;
+    }
+    cli::check_record_options(settings);
+    settings.command_line.assign(argv, argv + argc);
+    return capture::record(std::move(settings), log);
+  });
+}

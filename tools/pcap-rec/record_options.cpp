@@ -1,0 +1,176 @@
+#include "record_options.h"
+
+#include <unistd.h>
+
+#include <bit>
+#include <span>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace perfpipe::cli {
+namespace {
+
+using capture::CallGraph;
+using capture::Sampling;
+
+struct Unit {
+  std::string_view suffix;
+  double factor;
+};
+
+constexpr Unit kSizeUnits[] = {{"B", 1},       {"K", 1 << 10}, {"k", 1 << 10}, {"M", 1 << 20},
+                               {"m", 1 << 20}, {"G", 1 << 30}, {"g", 1 << 30}, {"", 1}};
+constexpr Unit kTimeUnits[] = {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"", 1e9}};
+
+// A positive number with one of the suffixes.
+std::optional<u64> parse_amount(std::string_view text, std::span<const Unit> units) {
+  constexpr double kLargest = 1e18;
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  for (const Unit& unit : units) {
+    const double amount = number * unit.factor;
+    if (error == std::errc() && text.substr(end - text.data()) == unit.suffix && amount >= 1 &&
+        amount <= kLargest) {
+      return static_cast<u64>(amount);
+    }
+  }
+  return std::nullopt;
+}
+
+Options::Handler size_into(u64& target, const std::string& option) {
+  return [&target, option](const std::string& text) {
+    const auto size = parse_amount(text, kSizeUnits);
+    if (!size) throw UsageError("{} takes a size such as 64M or 2G, not '{}'", option, text);
+    target = *size;
+  };
+}
+
+u64 parse_ring_size(const std::string& text) {
+  constexpr u64 kLargest = u64{1} << 30;
+  const auto pages = parse_number<u32>(text);
+  const u64 size = pages ? u64{*pages} * getpagesize() : parse_amount(text, kSizeUnits).value_or(0);
+  if (size == 0 || size > kLargest) {
+    throw UsageError("-m takes a number of pages or a size such as 8M, up to 1G, not '{}'", text);
+  }
+  return std::bit_ceil(std::max<u64>(size, getpagesize()));
+}
+
+u64 parse_frequency(const std::string& text) {
+  const auto frequency = text == "max" ? capture::kernel_setting("perf_event_max_sample_rate")
+                                       : std::optional<i64>(parse_number<u32>(text));
+  if (!frequency || *frequency < 1) {
+    throw UsageError("-F takes a whole number from 1 up, or max, not '{}'", text);
+  }
+  return *frequency;
+}
+
+void set_call_graph(Sampling& sampling, const std::string& text) {
+  std::string_view size_text = text;
+  const bool is_dwarf = take_until(size_text, ',') == "dwarf";
+  const u64 size = text == "dwarf" ? Sampling::kDefaultStackSize
+                                   : parse_amount(size_text, kSizeUnits).value_or(0);
+  if (text == "fp" || text == "none") {
+    sampling.call_graph = text == "fp" ? CallGraph::kFramePointers : CallGraph::kNone;
+  } else if (is_dwarf && size != 0 && size <= Sampling::kLargestStackSize) {
+    sampling.call_graph = CallGraph::kStackCopy;
+    sampling.stack_size = (size + 7) / 8 * 8;
+  } else {
+    throw UsageError("--call-graph takes dwarf, dwarf,BYTES (up to {}), fp or none, not '{}'",
+                     Sampling::kLargestStackSize, text);
+  }
+}
+
+clockid_t parse_clock(const std::string& text) {
+  constexpr std::pair<std::string_view, clockid_t> kClocks[] = {
+      {"monotonic", CLOCK_MONOTONIC},
+      {"mono", CLOCK_MONOTONIC},
+      {"monotonic_raw", CLOCK_MONOTONIC_RAW},
+      {"raw", CLOCK_MONOTONIC_RAW},
+      {"realtime", CLOCK_REALTIME},
+      {"real", CLOCK_REALTIME},
+      {"boottime", CLOCK_BOOTTIME},
+      {"boot", CLOCK_BOOTTIME},
+      {"tai", CLOCK_TAI}};
+  const char* name = text.c_str() + (strncasecmp(text.c_str(), "CLOCK_", 6) == 0 ? 6 : 0);
+  for (const auto& [known, clock] : kClocks) {
+    if (strcasecmp(name, known.data()) == 0 || parse_number<int>(text) == clock) return clock;
+  }
+  throw UsageError("-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '{}'", text);
+}
+
+void add_scope_options(Options& options, capture::Settings& settings) {
+  capture::Scope& scope = settings.scope;
+  options.id_list("-p,--pid", "PID,...", scope.pids, "Record these running processes");
+  options.id_list("-t,--tid", "TID,...", scope.tids, "Record these running threads");
+  options.flag("-a,--all-cpus", scope.all, "Record everything");
+  const auto set_cpus = [&scope](const std::string& text) {
+    const auto cpus = capture::parse_cpu_list(text);
+    if (!cpus) throw UsageError("-C takes a list such as 0,4-7, not '{}'", text);
+    scope.cpus = *cpus;
+  };
+  options.option("-C,--cpu", "CPUS", set_cpus, "Record what runs on these CPUs, such as 0,4-7");
+  options.option("-G,--cgroup", "CGROUP", scope.cgroup, "Record what runs in this cgroup");
+  const auto set_duration = [&settings](const std::string& text) {
+    settings.duration = parse_amount(text, kTimeUnits);
+    if (!settings.duration) {
+      throw UsageError("--duration takes seconds, or a time such as 500ms or 2m, not '{}'", text);
+    }
+  };
+  options.option("--duration", "SECONDS", set_duration, "Stop after this long");
+}
+
+void add_sampling_options(Options& options, Sampling& sampling) {
+  options.option(
+      "-F,--freq", "HZ",
+      [&](const std::string& text) { sampling.frequency = parse_frequency(text); },
+      "Take this many samples a second (997)");
+  options.number("-c,--count", "N", sampling.period, "Take a sample every N events", 1, INT64_MAX);
+  options.option(
+      "--call-graph", "dwarf[,BYTES]|fp|none",
+      [&](const std::string& text) { set_call_graph(sampling, text); },
+      "Copy the stack (32768 bytes), follow frame pointers, or neither");
+  options.flag("-d,--data", sampling.data_addresses,
+               "Record data addresses, data sources and registers");
+  options.flag("--sample-cpu", sampling.cpu, "Record which CPU each sample was taken on");
+  options.option(
+      "-k,--clockid", "CLOCK", [&](const std::string& text) { sampling.clock = parse_clock(text); },
+      "Take times from this clock (monotonic)");
+}
+
+}  // namespace
+
+void add_record_options(Options& options, capture::Settings& settings) {
+  options.option("-e,--event", "EVENTS", settings.event_lists,
+                 "Sample these events (cycles, else cpu-clock)");
+  add_sampling_options(options, settings.sampling);
+  add_scope_options(options, settings);
+  options.option("-o,--output", "FILE", settings.output,
+                 "Write to FILE, keeping an existing one as FILE.old");
+  options.option(
+      "-m,--mmap-pages", "PAGES",
+      [&](const std::string& text) { settings.ring_size = parse_ring_size(text); },
+      "Give each CPU a ring of this many pages, or of a size such as 8M");
+  options.option("--buffer-size", "SIZE", size_into(settings.buffer_size, "--buffer-size"),
+                 "Hold this much for a slow reader before dropping samples (64M)");
+  options.flag("-N,--no-cache", settings.keep_objects, "Keep no copies of what ran", false);
+  options.option("--cache-size", "SIZE", size_into(settings.cache_size, "--cache-size"),
+                 "Let the copies take this much (2G)");
+  options.flag("-q,--quiet", settings.quiet, "Omit the closing line, unless something was lost");
+  options.command(settings.command, "The command to run, after --");
+}
+
+void check_record_options(const capture::Settings& settings) {
+  const capture::Scope& scope = settings.scope;
+  if (settings.sampling.frequency != 0 && settings.sampling.period != 0) {
+    throw UsageError("give either -F or -c, not both");
+  }
+  if (scope.names_tasks() && (scope.all || !scope.cgroup.empty())) {
+    throw UsageError("-p and -t choose tasks, so they do not go with -a or -G");
+  }
+  if (scope.is_command() && settings.command.empty()) {
+    throw UsageError("nothing to record: give a command after --, or -p, -t, -a, -C or -G");
+  }
+}
+
+}  // namespace perfpipe::cli

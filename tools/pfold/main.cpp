@@ -1,0 +1,76 @@
+// pfold: add up stacks.
+#include "base/error.h"
+#include "cli/filter.h"
+#include "cli/folded_input.h"
+#include "cli/run.h"
+#include "fold_request.h"
+#include "formats/folded/folded_writer.h"
+#include "formats/pprof/pprof_writer.h"
+#include "profile/folder.h"
+#include "views/tables/top_table.h"
+
+using namespace perfpipe;
+
+namespace {
+
+profile::Folder fold_inputs(cli::Filter& filter, const cli::FoldRequest& request,
+                            profile::Labels& labels, const Log& log) {
+  profile::Folder folder(request.folder_options(), labels, log);
+  Splitter splitter(folder);
+  filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
+    if (!cli::is_folded(filter, input, encoding)) {
+      return filter.read_events(input, encoding, splitter, cli::Takes::kNamed);
+    }
+    if (encoding != cli::Encoding::kEmpty) request.check_folded_input(input.name());
+    cli::read_folded(filter, input, encoding, log.tool(),
+                     [&](const folded::FoldedLine& line) { folder.on_folded(line); });
+  });
+  splitter.on_end();
+  return folder;
+}
+
+void write_folded(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+  folded::FoldedWriter writer(filter.output(), request.annotate());
+  writer.write(fold_inputs(filter, request, writer, log).take_one(request.event()).stacks);
+}
+
+void write_top(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+  tables::TopTable table(request.sort_keys());
+  const profile::Profile profile =
+      fold_inputs(filter, request, table, log).take_one(request.event());
+  table.write(profile, filter.output(), log);
+}
+
+void write_pprof(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+  if (filter.output().is_terminal()) {
+    throw UsageError("a pprof profile is binary; write it to a file with -o cpu.pb.gz");
+  }
+  pprof::PprofWriter writer(request.folder_options());
+  profile::Folder folder = fold_inputs(filter, request, writer, log);
+  std::vector<profile::Profile> profiles;
+  if (request.event().empty()) {
+    profiles = folder.take_all();
+  } else {
+    profiles.push_back(folder.take_one(request.event()));
+  }
+  writer.write(profiles, filter.output());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return cli::run("pfold", [&](Log& log) -> int {
+    cli::Options options("pfold", "Add up stacks from psym, or folded stacks",
+                         "psym perf.data | pfold | pflame > cpu.svg");
+    cli::Filter filter(options, log);
+    cli::FoldRequest request(options);
+    options.parse(argc, argv);
+
+    switch (request.view()) {
+      case cli::FoldRequest::View::kFolded: write_folded(filter, request, log); break;
+      case cli::FoldRequest::View::kTop: write_top(filter, request, log); break;
+      case cli::FoldRequest::View::kPprof: write_pprof(filter, request, log); break;
+    }
+    filter.exit(filter.finish());
+  });
+}

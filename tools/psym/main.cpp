@@ -1,0 +1,36 @@
+#include "cli/filter.h"
+#include "cli/run.h"
+#include "cli/search_options.h"
+#include "formats/ndjson/writer.h"
+#include "stacks/symbolize/symbolizer.h"
+
+using namespace perfpipe;
+
+int main(int argc, char** argv) {
+  return cli::run("psym", [&](Log& log) -> int {
+    cli::Options options("psym", "Unwind the samples of a recording and name their frames",
+                         "pcap-rec -- ./app | psym | pfold");
+    cli::Filter filter(options, log);
+    symbolize::Settings settings;
+    bool strict = false;
+    options.flag("--merge", settings.merge, "Join equal samples into one line with a count");
+    options.flag("--inline", settings.style.inlines, "Show inlined functions (the default)");
+    options.flag("--no-inline", settings.style.inlines, "Show physical frames only", false);
+    options.flag("--lines", settings.style.lines, "Add source files and lines");
+    options.flag("--params", settings.style.params, "Keep parameter lists in names");
+    options.flag("--no-demangle", settings.style.demangle, "Keep symbols as they are", false);
+    options.flag("--ids", settings.ids_on_all_frames, "Give every frame its identity and offset");
+    cli::add_search_options(options, settings.paths);
+    options.option("--kallsyms", "FILE", settings.kallsyms, "Name the kernel from this list");
+    options.option("-k,--vmlinux", "FILE", settings.vmlinux, "Name the kernel from this image");
+    options.flag("--strict", strict, "Fail if any name, frame or sample is missing");
+    options.parse(argc, argv);
+
+    ndjson::Writer writer(filter.output());
+    symbolize::Symbolizer symbolizer(settings, log, writer);
+    filter.read_events(symbolizer.input(), cli::Takes::kAny, {.sample_details = !settings.merge});
+    const int status = filter.finish();
+    const bool fell_short = symbolizer.report_shortfalls();
+    filter.exit(strict && fell_short && status == cli::kDone ? cli::kFailed : status);
+  });
+}
