@@ -34,6 +34,14 @@ struct Frame {
   const Fields* unknown_fields = nullptr;
 };
 
+// Inside psym, a frame is a site from when it is found until it is named: see stacks/sites/site.h.
+enum class SiteId : u64 {};
+
+struct SiteEntry {
+  Address ip;
+  SiteId site;
+};
+
 struct StackEntry {
   Address ip;
   const Frame* frame;

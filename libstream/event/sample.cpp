@@ -14,6 +14,7 @@ void Sample::reset() {
   regs.clear();
   callchain.reset();
   user_stack = comm = std::nullopt;
+  sites = {};
   stack = {};
   if (!details.empty()) details.clear();
 }

@@ -40,6 +40,9 @@ struct Sample {
   std::optional<std::span<const u64>> callchain;  // with context markers
   std::optional<Bytes> user_stack;                // the valid bytes, from the stack pointer up
 
+  // Inside psym, between unwinding and naming.
+  std::span<const SiteEntry> sites;  // innermost first
+
   // After psym.
   std::optional<std::string_view> comm;
   std::span<const StackEntry> stack;  // innermost first; never empty after psym
