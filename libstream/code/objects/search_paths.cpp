@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "base/fd.h"
 #include "base/hash.h"
 
 namespace perfpipe::objects {
@@ -28,15 +27,6 @@ std::vector<std::string> SearchPaths::build_id_places(const BuildId& id,
     }
   }
   return places;
-}
-
-std::optional<std::string> SearchPaths::find_jit_file(const std::string& path,
-                                                      const Origin& origin) const {
-  for (const std::string& folder : debug_dirs) {
-    std::string copy = fmt::format("{}/{}", folder, collected_jit_path(path, origin));
-    if (open_regular_file(copy)) return copy;
-  }
-  return std::nullopt;
 }
 
 std::string build_id_path(const BuildId& id) { return ".build-id/" + id.hex().insert(2, "/"); }

@@ -17,8 +17,6 @@ struct SearchPaths {
   // Each "TREE/.build-id/xx/rest" that may belong to `id`: in the debug folders, under the symfs,
   // in the system's folders and in perf's cache. `root` is that of a process, or empty.
   std::vector<std::string> build_id_places(const BuildId& id, const std::string& root = {}) const;
-  // The copy that pbuildid collected of a recording's perf map or jitdump.
-  std::optional<std::string> find_jit_file(const std::string& path, const Origin& origin) const;
 };
 
 // ".build-id/xx/rest"
