@@ -1,5 +1,6 @@
 // One row of a DWARF call frame table: how to get from the registers at an address to those of the
-// caller. `elf` makes rows and `unwind` applies them. Registers have their DWARF numbers.
+// caller. `code/dwarf` makes rows and `stacks/unwind` applies them. Registers have their DWARF
+// numbers.
 #pragma once
 
 #include <array>
@@ -25,8 +26,10 @@ struct CfiRow {
   static constexpr int kRegisterCount = 33;  // no rule is for a register beyond these
 
   struct Saved {
-    u8 reg;
-    std::int8_t words_from_cfa;
+    static constexpr i64 kReach = 1 << 9;
+
+    u16 reg : 6;
+    std::int16_t words_from_cfa : 10;
   };
 
   struct Unusual {
@@ -40,11 +43,12 @@ struct CfiRow {
 
   i32 cfa_offset = 0;
   u8 cfa_register = 0;
+  u8 return_column = 0;  // where the return address is, once the registers are restored
   u8 saved_count = 0;
   bool is_outermost = false;      // the return address is undefined
   bool is_signal_frame = false;   // the "caller" was interrupted, and called nothing
   bool has_frame_record = false;  // it keeps a frame pointer, though the CFA does not use it
-  std::array<Saved, 8> saved{};
+  std::array<Saved, 12> saved{};  // aarch64 has the most, x19 to x30
   std::shared_ptr<const Unusual> unusual;
 };
 

@@ -32,14 +32,15 @@ DwarfExpression value_at(Operations location) {
   return expression;
 }
 
-std::optional<std::int8_t> words_from_cfa(Operations location) {
+std::optional<std::int16_t> words_from_cfa(Operations location) {
   if (location.front().atom != DW_OP_call_frame_cfa) return std::nullopt;
   if (location.size() == 1) return 0;
   const auto offset = static_cast<i64>(location[1].number);
   const bool is_offset = location.size() == 2 && location[1].atom == DW_OP_plus_uconst;
   const i64 words = offset / CfiRow::kWordSize;
-  if (!is_offset || offset % CfiRow::kWordSize != 0 || !std::in_range<std::int8_t>(words))
+  if (!is_offset || offset % CfiRow::kWordSize != 0 || std::abs(words) >= CfiRow::Saved::kReach) {
     return std::nullopt;
+  }
   return words;
 }
 
@@ -66,6 +67,7 @@ std::optional<CfiRow> to_row(Dwarf_Frame* frame) {
     unusual.cfa = to_expression({ops, count});
   }
 
+  row.return_column = return_register;
   // The general registers are numbered below the return address.
   for (int reg = return_register; reg >= 0; --reg) {
     std::array<Dwarf_Op, 3> room;
@@ -77,7 +79,7 @@ std::optional<CfiRow> to_row(Dwarf_Frame* frame) {
     } else if (const auto words = words_from_cfa(location);
                words && row.saved_count < row.saved.size()) {
       row.saved[row.saved_count++] = {static_cast<u8>(reg), *words};
-    } else if (!is_the_cfa(location)) {  // which is the stack pointer's rule, and goes unsaid
+    } else if (!is_the_cfa(location)) {  // The walk sets the stack pointer by itself.
       unusual.registers.push_back({static_cast<u8>(reg), value_at(location)});
     }
   }

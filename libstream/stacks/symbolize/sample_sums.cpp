@@ -19,15 +19,15 @@ bool SampleSums::add(const Sample& sample) {
 }
 
 SampleSums::Sum& SampleSums::sum_of(const Sample& sample) {
-  constexpr size_t kSlotSize = 48;  // with its share of the empty ones
+  constexpr size_t kSlotSize = 48;  // This includes its share of the empty slots.
   const u32 context = context_of(sample);
   const u64 flags = static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
-  const Fingerprint stack = Fingerprint::of(bytes_of(sample.stack.data(), sample.stack.size()));
+  const Fingerprint stack = Fingerprint::of(bytes_of(sample.sites.data(), sample.sites.size()));
   const auto [number, is_new] = sum_numbers_.try_emplace(stack.with(context, flags), sums_.size());
   if (!is_new) return sums_[number->second];
 
-  callers_.add(sample.stack.subspan(1));
-  sums_.push_back({0, 0, sample.stack.front(), context, static_cast<u32>(deltas_.size()),
+  callers_.add(sample.sites.subspan(1));
+  sums_.push_back({0, 0, sample.sites.front(), context, static_cast<u32>(deltas_.size()),
                    sample.mode, sample.truncated});
   deltas_.resize(deltas_.size() + sample.counters.size());
   size_ += kSlotSize + sizeof(Sum) + sample.counters.size() * sizeof(u64);
@@ -59,20 +59,17 @@ u32 SampleSums::context_of(const Sample& sample) {
 }
 
 void SampleSums::for_each(const std::function<void(Sample&)>& visit) const {
-  constexpr size_t kLookAhead = 4;
   Sample sample;
   std::vector<Counter> counters;
-  std::vector<StackEntry> stack;
-  const std::vector<u32> order = callers_.stacks_by_tail();
-  for (size_t place = 0; place < order.size(); ++place) {
-    __builtin_prefetch(&sums_[order[std::min(place + kLookAhead, order.size() - 1)]]);
-    const Sum& sum = sums_[order[place]];
+  std::vector<SiteEntry> stack;
+  for (const u32 number : callers_.stacks_by_tail()) {
+    const Sum& sum = sums_[number];
     const Context& context = contexts_[sum.context];
     counters.clear();
     for (const std::string& event : context.counter_events) {
       counters.push_back({event, deltas_[sum.first_delta + counters.size()], {}, {}, {}});
     }
-    const std::span<const StackEntry> callers = callers_.of(order[place]);
+    const std::span<const SiteEntry> callers = callers_.of(number);
     stack.assign(1, sum.innermost);
     stack.insert(stack.end(), callers.begin(), callers.end());
     sample.event = context.event;
@@ -82,9 +79,10 @@ void SampleSums::for_each(const std::function<void(Sample&)>& visit) const {
     sample.count = sum.count;
     sample.period = sum.period;
     sample.mode = sum.mode;
+    sample.ip = sum.innermost.ip;
     sample.truncated = sum.truncated;
     sample.counters = counters;
-    sample.stack = stack;
+    sample.sites = stack;
     visit(sample);
   }
 }

@@ -35,7 +35,7 @@ class SampleSums {
   struct Sum {
     u64 count;
     u64 period;
-    StackEntry innermost;
+    SiteEntry innermost;
     u32 context;
     u32 first_delta;  // in deltas_
     CpuMode mode;
@@ -51,7 +51,7 @@ class SampleSums {
   StringMap<u32> context_numbers_;
   HashMap<Fingerprint, u32, Fingerprint::Hash> sum_numbers_;
   StableVector<Sum> sums_;
-  SharedTails<StackEntry> callers_;
+  SharedTails<SiteEntry> callers_;
   std::vector<u64> deltas_;
 };
 

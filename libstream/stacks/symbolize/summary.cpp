@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <vector>
 
-#include "stacks/symbolize/why.h"
+#include "stacks/sites/why.h"
 
 namespace perfpipe::symbolize {
 namespace {
+
+namespace why = sites::why;
 
 constexpr size_t kMostObjects = 4;
 
@@ -25,16 +27,16 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kNameAdv
      "keeps a copy"},
     {"file-unreadable", "--debug symbols shows why; use --debug-dir with a good copy"},
     {"other-host", "use --symfs with a copy of that host's files"},
-    {why::kNoJitMap, "have the runtime write a perf map or jitdump, as node --perf-prof does"},
-    {why::kNotInJitMap, "have the runtime list all its code, from its start"},
-    {why::kJitAmbiguous,
+    {"no-jit-map", "have the runtime write a perf map or jitdump, as node --perf-prof does"},
+    {"not-in-jit-map", "have the runtime list all its code, from its start"},
+    {"jit-ambiguous",
      "the address was reused; have the runtime write a jitdump, and record with -k monotonic"},
     {why::kNoKernelSymbols, "use --kallsyms or --vmlinux from the kernel that ran"},
     {why::kKernelHidden, "record and run as root, or use --kallsyms with a copy that root made"},
     {why::kGuest, "profile inside the guest"},
 }};
 
-// By Cut.
+// These are in the order of Cut.
 constexpr std::array<std::string_view, 5> kCutAdvice = {
     "the stack copy ended; record with --call-graph dwarf,65528, or build with "
     "-fno-omit-frame-pointer",
@@ -49,7 +51,7 @@ std::string share(u64 part, u64 whole) {
   return percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);
 }
 
-using Counts = std::map<std::string_view, u64>;
+using Counts = Summary::ByObject;
 
 u64 sum(const Counts& counts) {
   u64 total = 0;
@@ -70,55 +72,43 @@ std::string list_objects(const Counts& counts) {
                      more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
-bool report_names(const SiteTable& sites, const Log& log) {
-  u64 frames = 0;
+bool report_names(const Summary& summary, const Log& log) {
+  const u64 frames = summary.frames;
   u64 unnamed = 0;
-  std::map<std::string_view, Counts> by_reason;
-  Counts unverified;
-  for (const Site& site : sites.all()) {
-    if (site.hits == 0) continue;
-    const Frame& frame = site;
-    frames += site.hits * (1 + site.inlined_frames.size());
-    if (site.unverified) unverified[frame.object->path] += site.hits;
-    if (!frame.sym.empty()) continue;
-    unnamed += site.hits;
-    by_reason[frame.why][frame.object->path] += site.hits;
-  }
+  for (const auto& [reason, objects] : summary.unnamed) unnamed += sum(objects);
   if (unnamed > 0)
     log.say("{} of {} frames ({}) are unnamed:", unnamed, frames, share(unnamed, frames));
-  for (const auto& [reason, objects] : by_reason) {
+  for (const auto& [reason, objects] : summary.unnamed) {
     const auto* advice =
         std::ranges::find(kNameAdvice, reason, [](auto& row) { return row.first; });
     log.say("  {} in {} ({}): {}", share(sum(objects), frames), list_objects(objects), reason,
             advice == kNameAdvice.end() ? "see psym(1)" : advice->second);
   }
-  if (!unverified.empty()) {
+  if (!summary.unverified.empty()) {
     log.say(
         "names in {} are unverified: the recording does not show that these are the files that "
         "ran, as one from pcap-rec would",
-        list_objects(unverified));
+        list_objects(summary.unverified));
   }
   return unnamed > 0;
 }
 
-bool report_stacks(const Tally& tally, const SiteTable& sites, const Log& log) {
+bool report_stacks(const Summary& summary, const Log& log) {
   const auto some = [&](u64 count) {
-    return fmt::format("{} of {} stacks ({})", count, tally.samples, share(count, tally.samples));
+    return fmt::format("{} of {} stacks ({})", count, summary.samples,
+                       share(count, summary.samples));
   };
-  if (tally.not_unwound > 0) {
+  if (summary.not_unwound > 0) {
     log.say("{} are call chains only: this architecture's stack copies cannot be unwound",
-            some(tally.not_unwound));
+            some(summary.not_unwound));
   }
   bool any_cut = false;
-  for (size_t cause = 0; cause < tally.cut.size(); ++cause) {
-    if (tally.cut[cause] == 0) continue;
-    log.say("{} are cut, and marked truncated: {}", some(tally.cut[cause]), kCutAdvice[cause]);
+  for (size_t cause = 0; cause < summary.cut.size(); ++cause) {
+    if (summary.cut[cause] == 0) continue;
+    log.say("{} are cut, and marked truncated: {}", some(summary.cut[cause]), kCutAdvice[cause]);
     any_cut = true;
   }
-  Counts broken;
-  for (const Site& site : sites.all()) {
-    if (site.chains_broken > 0) broken[site.object->path] += site.chains_broken;
-  }
+  const Counts& broken = summary.chains_broken;
   if (!broken.empty()) {
     log.say(
         "{} may lack callers: their frame-pointer chains pass through code that keeps none, in "
@@ -130,15 +120,14 @@ bool report_stacks(const Tally& tally, const SiteTable& sites, const Log& log) {
 
 }  // namespace
 
-bool report_shortfalls(const Tally& tally, const SiteTable& sites, const Log& log) {
-  const bool lacks_names = report_names(sites, log);
-  const bool lacks_frames = report_stacks(tally, sites, log);
-  const u64 lost = tally.lost;
+bool Summary::report(const Log& log) const {
+  const bool lacks_names = report_names(*this, log);
+  const bool lacks_frames = report_stacks(*this, log);
   if (lost > 0) {
     log.say(
         "{} samples ({}) were lost while recording: use a larger -m or a lower -F, or record to "
         "a file",
-        lost, share(lost, lost + tally.samples));
+        lost, share(lost, lost + samples));
   }
   return lacks_names || lacks_frames || lost > 0;
 }

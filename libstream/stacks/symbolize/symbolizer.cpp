@@ -1,42 +1,39 @@
 #include "stacks/symbolize/symbolizer.h"
 
-#include "stacks/symbolize/backlog.h"
-#include "stacks/symbolize/chain_counter.h"
-#include "stacks/symbolize/locator.h"
-#include "stacks/symbolize/merger.h"
-#include "stacks/symbolize/namer.h"
+#include "stacks/symbolize/merge.h"
+#include "stacks/symbolize/name.h"
+#include "stacks/symbolize/track.h"
+#include "stacks/symbolize/unwind.h"
 
 namespace perfpipe::symbolize {
 
 struct Symbolizer::Stages {
-  Stages(const Settings& settings, const Log& log, Sink& output)
-      : recording(settings, log),
-        namer(recording.sites, recording.kernel, output),
-        backlog(recording.kernel, namer),
-        merger(namer),
-        locator(recording, tally, log, settings.merge ? static_cast<Sink&>(merger) : backlog),
-        chains(locator, merger),
-        first(settings.merge ? static_cast<Sink&>(chains) : locator) {}
+  Stages(Symbolizer& owner, const Recording& recording)
+      : machine(recording, owner.library_, sites),
+        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, owner.output_),
+        merge(name),
+        unwind(recording, machine, sites, owner.summary_, owner.library_.log(),
+               owner.settings_.merge ? static_cast<Sink&>(merge) : name),
+        track(machine, unwind) {}
 
-  Machine recording;
-  Tally tally;
-  Namer namer;
-  Backlog backlog;
-  Merger merger;
-  Locator locator;
-  ChainCounter chains;
-  Sink& first;
+  sites::SiteTable sites;
+  track::Machine machine;
+  Name name;
+  Merge merge;
+  Unwind unwind;
+  Track track;
 };
 
 Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
-    : stages_(std::make_unique<Stages>(settings, log, output)), log_(log) {}
+    : settings_(settings), output_(output), library_(settings, log) {}
 
 Symbolizer::~Symbolizer() = default;
 
-Sink& Symbolizer::input() { return stages_->first; }
-
-bool Symbolizer::report_shortfalls() const {
-  return symbolize::report_shortfalls(stages_->tally, stages_->recording.sites, log_);
+void Symbolizer::on_begin(const Recording& recording) {
+  stages_.reset();
+  stages_ = std::make_unique<Stages>(*this, recording);
+  first_ = &stages_->track;
+  first_->on_begin(recording);
 }
 
 }  // namespace perfpipe::symbolize

@@ -2,27 +2,43 @@
 
 #include <memory>
 
-#include "base/log.h"
 #include "event/sink.h"
-#include "stacks/symbolize/settings.h"
+#include "stacks/sites/library.h"
+#include "stacks/symbolize/summary.h"
 
 namespace perfpipe::symbolize {
 
-// All of psym between its reader and its writer: locate, merge if asked, name.
-class Symbolizer {
+struct Settings : sites::Settings {
+  bool ids_on_all_frames = false;
+  bool merge = false;
+};
+
+// All of psym between its reader and its writer. Each recording gets a line of stages of its own:
+//   Track -> Unwind -> [Merge] -> Name
+class Symbolizer final : public Sink {
  public:
   Symbolizer(const Settings& settings, const Log& log, Sink& output);
-  ~Symbolizer();
+  ~Symbolizer() override;
 
-  Sink& input();
+  void on_begin(const Recording& recording) override;
+  void on_record(const Record& record) override { first_->on_record(record); }
+  void on_sample(Sample& sample) override { first_->on_sample(sample); }
+  void on_pause() override { first_->on_pause(); }
+  void on_end() override { first_->on_end(); }
 
+  Sink& input() { return *this; }
   // Says what was missing, and how to get it. Returns whether anything was.
-  bool report_shortfalls() const;
+  bool report_shortfalls() const { return summary_.report(library_.log()); }
 
  private:
   struct Stages;
+
+  const Settings& settings_;
+  Sink& output_;
+  sites::Library library_;
+  Summary summary_;
   std::unique_ptr<Stages> stages_;
-  const Log& log_;
+  Sink* first_ = nullptr;
 };
 
 }  // namespace perfpipe::symbolize

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/cfi_row.h"
+#include "event/frame.h"
 #include "event/registers.h"
-#include "stacks/unwind/architecture.h"
 
 namespace perfpipe::unwind {
 
@@ -24,8 +24,10 @@ struct CodeAddress {
 
 // What is known about the code at an address.
 struct Rule {
+  SiteId site{};
   bool is_mapped = false;
-  std::optional<CfiRow> row;  // with none, the frame pointer is the only way on
+  bool lacks_frame_pointer = false;  // so a chain of frame pointers skips its caller
+  std::optional<CfiRow> row;         // with none, the frame pointer is the only way on
 };
 
 class RuleSource {
@@ -33,12 +35,6 @@ class RuleSource {
   virtual ~RuleSource() = default;
   // The rule must stay valid until the walk returns.
   virtual const Rule& rule_at(CodeAddress address) = 0;
-};
-
-// A frame that a walk has found.
-struct Step {
-  CodeAddress address;
-  const Rule* rule;
 };
 
 // Why a walk stopped.
@@ -54,9 +50,5 @@ struct UserState {
   // The kernel's walk along the frame pointers, from the interrupted address on. May be empty.
   std::span<const u64> chain;
 };
-
-// Appends the stack to `steps`, innermost first.
-Ending walk(const Architecture& architecture, const UserState& state, RuleSource& rules,
-            std::vector<Step>& steps);
 
 }  // namespace perfpipe::unwind

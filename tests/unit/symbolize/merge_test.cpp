@@ -1,3 +1,5 @@
+#include "stacks/symbolize/merge.h"
+
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -5,7 +7,6 @@
 #include <random>
 
 #include "event/splitter.h"
-#include "stacks/symbolize/merger.h"
 #include "stacks/symbolize/symbolizer.h"
 
 namespace perfpipe::symbolize {
@@ -13,12 +14,12 @@ namespace {
 
 // Adds up by all that merging must keep apart.
 struct Totals final : Sink {
-  void on_record(const Record& /*record*/) override {}
   void on_sample(Sample& sample) override {
     std::string key = fmt::format("{} {} {} {} {} {}", sample.event, sample.comm.value_or(""),
                                   sample.pid, sample.tid, name_of(sample.mode), sample.truncated);
     for (const auto& [ip, frame] : sample.stack)
       key += fmt::format(" {:x}{}", ip, frame->object->path);
+    for (const auto& [ip, site] : sample.sites) key += fmt::format(" {:x}:{}", ip, u64(site));
     sums[key].first += sample.count.value_or(1);
     sums[key].second += sample.period;
     ++lines;
@@ -28,20 +29,19 @@ struct Totals final : Sink {
   size_t lines = 0;
 };
 
-RC_GTEST_PROP(Merger, KeepsTheSumsWhateverItsCapacity,
+RC_GTEST_PROP(Merge, KeepsTheSumsWhateverItsCapacity,
               (const std::vector<u8>& kinds, u16 capacity)) {
-  const Frame frame;
   Totals plain;
   Totals merged;
-  Merger merger(merged, capacity);
+  Merge merger(merged, capacity);
   for (const u8 kind : kinds) {
-    const std::vector<StackEntry> stack(1 + kind % 3, {u64{kind} >> 6, &frame});
+    const std::vector<SiteEntry> stack(1 + kind % 3, {u64{kind} >> 6, SiteId{kind % 5U}});
     Sample sample;
     sample.event = (kind & 4) != 0 ? "a" : "b";
     sample.tid = kind >> 3 & 1;
     sample.truncated = (kind & 16) != 0;
     sample.period = kind;
-    sample.stack = stack;
+    sample.sites = stack;
     plain.on_sample(sample);
     merger.on_sample(sample);
   }
@@ -49,14 +49,13 @@ RC_GTEST_PROP(Merger, KeepsTheSumsWhateverItsCapacity,
   RC_ASSERT(merged.sums == plain.sums);
 }
 
-TEST(Merger, StartsAnotherLineRatherThanOverflow) {
-  const Frame frame;
-  const StackEntry entry{1, &frame};
+TEST(Merge, StartsAnotherLineRatherThanOverflow) {
+  const SiteEntry entry{1, SiteId{}};
   Sample sample;
-  sample.stack = {&entry, 1};
+  sample.sites = {&entry, 1};
   sample.period = u64{1} << 63;
   Totals merged;
-  Merger merger(merged);
+  Merge merger(merged);
   for (int i = 0; i < 3; ++i) merger.on_sample(sample);
   merger.on_end();
   EXPECT_EQ(merged.lines, 3);
@@ -70,7 +69,7 @@ Totals symbolize(bool merge, u64 address_count) {
   const Log log("test");
   Totals totals;
   Symbolizer symbolizer(settings, log, totals);
-  Splitter input(symbolizer.input());
+  Splitter input(symbolizer);
   std::minstd_rand random(1);
   for (const char* name : {"/no/first", "/no/second"}) {
     input.on_record({"comm", {{"pid", 1}, {"tid", 1}, {"comm", name}}});
@@ -95,14 +94,14 @@ Totals symbolize(bool merge, u64 address_count) {
   return totals;
 }
 
-TEST(ChainCounter, FewKindsComeOutOnceEach) {
+TEST(Symbolizer, FewStacksComeOutOnceEach) {
   const Totals merged = symbolize(true, 10);
   EXPECT_TRUE(merged.sums == symbolize(false, 10).sums);
   EXPECT_EQ(merged.lines, merged.sums.size());
   EXPECT_NE(merged.sums.begin()->first.find("/no/"), std::string::npos);
 }
 
-TEST(ChainCounter, ManyKindsKeepTheirSums) {
+TEST(Symbolizer, ManyStacksKeepTheirSums) {
   const Totals merged = symbolize(true, 10'000);
   EXPECT_TRUE(merged.sums == symbolize(false, 10'000).sums);
   EXPECT_LT(merged.lines, 60'000);

@@ -1,11 +1,10 @@
-#include "stacks/unwind/unwinder.h"
-
 #include <dwarf.h>
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "stacks/unwind/expression.h"
+#include "stacks/unwind/walk.h"
+#include "stacks/unwind/x86_64/x86_64.h"
 
 namespace perfpipe::unwind {
 namespace {
@@ -17,12 +16,11 @@ constexpr u8 kBx = 3;
 constexpr u8 kSp = 7;
 constexpr u8 kReturn = 16;
 
-const Architecture& x86() { return *Architecture::of(Abi::kX86_64); }
-
 CfiRow frameless(i32 size, u8 base = kSp) {
   CfiRow row;
   row.cfa_register = base;
   row.cfa_offset = size;
+  row.return_column = kReturn;
   row.saved[row.saved_count++] = {kReturn, -1};
   return row;
 }
@@ -37,18 +35,19 @@ CfiRow outermost() {
 class Unwinder : public ::testing::Test, RuleSource {
  protected:
   void function(Address start, std::optional<CfiRow> row) {
-    rules_[start] = {true, std::move(row)};
+    rules_[start] = {.is_mapped = true, .row = std::move(row)};
   }
 
+  template <class Arch = X86_64>
   Ending run(Address ip, Address bp, const std::vector<u64>& words,
              const std::vector<u64>& chain = {}) {
     registers.set(8, ip);
     registers.set(7, kTop);
     registers.set(6, bp);
-    std::vector<Step> steps;
+    std::vector<SiteEntry> frames;
     const Ending ending =
-        walk(x86(), {registers, bytes_of(words.data(), words.size()), chain}, *this, steps);
-    for (const Step& step : steps) ips.push_back(step.address.ip);
+        Walk<Arch>::run({registers, bytes_of(words.data(), words.size()), chain}, *this, frames);
+    for (const SiteEntry& frame : frames) ips.push_back(frame.ip);
     return ending;
   }
 
@@ -98,7 +97,7 @@ TEST_F(Unwinder, DoesNotTakeAZeroRegisterOrAnUnmappedAddressForTheRoot) {
 }
 
 TEST_F(Unwinder, SplicesTheChainAtTheRightDepthOfARecursion) {
-  function(0x100, x86().frame_pointer_row);
+  function(0x100, X86_64::frame_pointer_row());
   function(0x300, outermost());
   const std::vector<u64> chain = {0x110, 0x120, 0x120, 0x120, 0x120, 0x310};
   EXPECT_EQ(run(0x110, kTop, {kTop + 16, 0x120, kTop + 32, 0x120}, chain), Ending::kRoot);
@@ -107,7 +106,7 @@ TEST_F(Unwinder, SplicesTheChainAtTheRightDepthOfARecursion) {
 
 TEST_F(Unwinder, NeverSplicesAcrossCodeThatKeepsNoFramePointer) {
   function(0x100, frameless(64));
-  function(0x200, x86().frame_pointer_row);
+  function(0x200, X86_64::frame_pointer_row());
   function(0x300, outermost());
   EXPECT_EQ(run(0x110, kTop + 128, {0}, {0x110, 0x310}), Ending::kCopyEnded);
   EXPECT_EQ(run(0x210, kTop + 128, {0}, {0x210, 0x120, 0x310}), Ending::kCopyEnded);
@@ -118,6 +117,25 @@ TEST_F(Unwinder, StopsInALoopOfFramePointers) {
   function(0x100, std::nullopt);
   EXPECT_NE(run(0x110, kTop, {kTop, 0x120}), Ending::kRoot);
   EXPECT_LE(ips.size(), 3);
+}
+
+// A machine whose calls leave a signed return address in bx.
+struct WithLinkRegister : X86_64 {
+  static Address clean(u64 return_address) { return return_address & 0xffff; }
+};
+
+TEST_F(Unwinder, TrustsALinkRegisterOnlyInTheInterruptedFrame) {
+  CfiRow leaf;
+  leaf.cfa_register = kSp;
+  leaf.return_column = kBx;
+  CfiRow saves_link = leaf;
+  saves_link.cfa_offset = 8;
+  saves_link.saved[saves_link.saved_count++] = {kBx, -1};
+  function(0x100, leaf);
+  function(0x200, saves_link);
+  registers.set(1, 0xab0210);
+  EXPECT_EQ(run<WithLinkRegister>(0x110, 0, {0xcd0120}), Ending::kNoWayOn);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x120));
 }
 
 std::optional<u64> value_of(const DwarfExpression& expression) {
@@ -142,7 +160,7 @@ TEST(Expression, HasNoValueWhenItCannotBeRight) {
 
 TEST(GuessedRows, FollowTheStackThroughALazyPlt) {
   const auto offset = [](Bytes before, Bytes code) {
-    return x86().guess_row(before, code).value_or(CfiRow()).cfa_offset;
+    return X86_64::guess_row(before, code).value_or(CfiRow()).cfa_offset;
   };
   EXPECT_EQ(offset("", "\xff\x25...."), 8);
   EXPECT_EQ(offset("\xff\x25....", "\x68...."), 8);

@@ -1,0 +1,124 @@
+#include "stacks/symbolize/name.h"
+
+namespace perfpipe::symbolize {
+namespace {
+
+constexpr size_t kMostBacklogBytes = size_t{8} << 20;
+
+bool is_interrupt_entry(std::string_view kernel_function) {
+  return kernel_function.starts_with("asm_sysvec_") || kernel_function.starts_with("asm_exc_") ||
+         kernel_function == "asm_common_interrupt" || kernel_function == "el1h_64_irq" ||
+         kernel_function == "el1h_64_sync";
+}
+
+Frame frame_of(Frame frame, const objects::Function& function, bool inlined) {
+  frame.sym = function.name;
+  frame.file = function.file;
+  frame.line = function.line;
+  frame.inlined = inlined;
+  return frame;
+}
+
+}  // namespace
+
+void Name::on_record(const Record& record) {
+  if (backlog_.size_in_bytes() > kMostBacklogBytes) release();
+  backlog_.empty() ? next_.on_record(record) : backlog_.push(record);
+}
+
+void Name::on_sample(Sample& sample) {
+  // Kernel frames are innermost, so the leaf shows whether there are any.
+  const SiteId leaf = sample.sites.front().site;
+  if (awaited_ == nullptr && named_[leaf].frames == nullptr) awaited_ = sites_[leaf].symbols;
+  if (awaited_ != nullptr) {
+    if (backlog_.size_in_bytes() <= kMostBacklogBytes && awaited_->is_loading()) {
+      return backlog_.push(sample);
+    }
+    release();
+  }
+  pass_on(sample);
+}
+
+void Name::on_pause() {
+  release();
+  next_.on_pause();
+}
+
+void Name::on_end() {
+  release();
+  const auto count = [this](const Named& named) {
+    if (named.hits == 0) return;
+    const Frame& frame = named.frames[named.frame_count - 1];
+    summary_.frames += named.hits * named.frame_count;
+    if (named.is_unverified) summary_.unverified[frame.object->path] += named.hits;
+    if (frame.sym.empty()) {
+      summary_.unnamed[std::string(frame.why)][frame.object->path] += named.hits;
+    }
+  };
+  for (const Named& named : named_.all()) count(named);
+  for (const auto& [site, named] : named_as_interrupted_) count(named);
+  next_.on_end();
+}
+
+void Name::release() {
+  awaited_ = nullptr;
+  backlog_.drain([this](const Record& record) { next_.on_record(record); },
+                 [this](Sample& sample) { pass_on(sample); });
+}
+
+void Name::pass_on(Sample& sample) {
+  const u64 count = sample.count.value_or(1);
+  stack_.clear();
+  // A kernel chain does not mark where an interrupt came in. Only the names show it.
+  bool was_interrupted = false;
+  for (const auto& [ip, site] : sample.sites) {
+    Named& named = was_interrupted ? named_as_interrupted_[site] : named_[site];
+    if (named.frames == nullptr) named = name(site, was_interrupted);
+    was_interrupted = named.enters_interrupt;
+    named.hits += count;
+    for (const Frame& frame : std::span(named.frames, named.frame_count)) {
+      stack_.emplace_back() = {ip, &frame};
+    }
+  }
+  sample.stack = stack_;
+  sample.sites = {};
+  next_.on_sample(sample);
+}
+
+Name::Named Name::name(SiteId id, bool was_interrupted) {
+  const sites::Site& site = sites_[id];
+  Frame frame = site.frame;
+  Named named;
+  new_frames_.clear();
+  if (site.symbols != nullptr) {
+    frame.interrupted |= was_interrupted && frame.kernel;
+    const sites::Naming naming = site.symbols->name(frame);
+    frame.why = naming.why;
+    if (const objects::Function& physical = naming.description.physical; !physical.name.empty()) {
+      named.enters_interrupt = frame.kernel && is_interrupt_entry(physical.name);
+      named.is_unverified = !naming.verified;
+      frame.off = naming.off;
+      if (!frame.interrupted && !ids_on_all_frames_) {
+        frame.object = &without_identity(*frame.object);
+        frame.dso_off.reset();
+      }
+      for (const objects::Function& function : naming.description.inlined) {
+        if (!function.name.empty()) new_frames_.push_back(frame_of(frame, function, true));
+      }
+      frame = frame_of(frame, physical, false);
+    }
+  }
+  new_frames_.push_back(frame);
+  for (Frame& added : new_frames_) added.id = frame_count_++;
+  named.frames = frames_.copy(std::span<const Frame>(new_frames_)).data();
+  named.frame_count = new_frames_.size();
+  return named;
+}
+
+const ObjectId& Name::without_identity(const ObjectId& object) {
+  const ObjectId*& plain = without_identity_[&object];
+  if (plain == nullptr) plain = &sites_.keep(ObjectId{object.path, {}, {}});
+  return *plain;
+}
+
+}  // namespace perfpipe::symbolize

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "event/queue.h"
+#include "stacks/sites/site.h"
+#include "stacks/symbolize/summary.h"
+
+namespace perfpipe::symbolize {
+
+// The last stage. It turns sites into frames, naming each the first time that it comes by, and
+// puts inlined functions into the stacks. It reads nothing that changes with time, so events can
+// wait here while the kernel's symbols load, and the earlier stages need not.
+class Name final : public Stage {
+ public:
+  Name(sites::SiteTable& sites, bool ids_on_all_frames, Summary& summary, Sink& next)
+      : Stage(next), sites_(sites), ids_on_all_frames_(ids_on_all_frames), summary_(summary) {}
+
+  void on_record(const Record& record) override;
+  void on_sample(Sample& sample) override;
+  void on_pause() override;
+  void on_end() override;
+
+ private:
+  struct Named {
+    const Frame* frames = nullptr;  // the inlined ones, innermost first, and then the physical
+    u32 frame_count = 0;
+    bool enters_interrupt = false;  // the next frame out was interrupted by it
+    bool is_unverified = false;
+    u64 hits = 0;
+  };
+
+  void release();
+  void pass_on(Sample& sample);
+  Named name(SiteId id, bool was_interrupted);
+  const ObjectId& without_identity(const ObjectId& object);
+
+  sites::SiteTable& sites_;
+  bool ids_on_all_frames_;
+  Summary& summary_;
+
+  sites::BySite<Named> named_;
+  HashMap<SiteId, Named> named_as_interrupted_;
+  Arena frames_;
+  u32 frame_count_ = 0;
+  HashMap<const ObjectId*, const ObjectId*> without_identity_;
+  std::vector<Frame> new_frames_;
+  std::vector<StackEntry> stack_;
+
+  const sites::SymbolSource* awaited_ = nullptr;
+  EventQueue backlog_;
+};
+
+}  // namespace perfpipe::symbolize

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "stacks/track/machine.h"
+
+namespace perfpipe::symbolize {
+
+// From run-time addresses to sites and their rules. A site's rule is worked out once.
+class RuleTable final : public unwind::RuleSource {
+ public:
+  RuleTable(track::Machine& machine, const sites::SiteTable& sites)
+      : machine_(machine), sites_(sites), recent_(kRecentCount) {}
+
+  // User addresses are those of this sample's process from now on.
+  void look_at(const Sample& sample) { view_ = machine_.view_of(sample); }
+  const track::Machine::View& view() const { return view_; }
+
+  const unwind::Rule& rule_at(unwind::CodeAddress address) override {
+    const u64 tag = tag_of(view_.version(), false, address);
+    Recent& recent = slot_of(address);
+    if (recent.ip == address.ip && recent.tag == tag) return *recent.rule;
+    return find_user_rule(address, tag);
+  }
+
+  SiteId kernel_site_at(unwind::CodeAddress address) {
+    const u64 tag = tag_of(machine_.kernel().layout() + 1, true, address);
+    Recent& recent = slot_of(address);
+    if (recent.ip != address.ip || recent.tag != tag) {
+      recent = {address.ip, tag, &rule_of(machine_.kernel().site_at(address))};
+    }
+    return recent.rule->site;
+  }
+
+  const unwind::Rule& rule_of(SiteId site);
+  sites::Role role_of(SiteId site);
+
+ private:
+  // A direct-mapped cache of addresses spares nearly every search of an address space.
+  struct Recent {
+    Address ip = 0;
+    u64 tag = 0;
+    const unwind::Rule* rule = nullptr;
+  };
+  static constexpr size_t kRecentCount = 8192;
+
+  static u64 tag_of(u64 version, bool is_kernel, unwind::CodeAddress address) {
+    return version << 2 | u64{is_kernel} << 1 | u64{address.interrupted};
+  }
+  Recent& slot_of(unwind::CodeAddress address) {
+    return recent_[scrambled(address.ip) % kRecentCount];
+  }
+  const unwind::Rule& find_user_rule(unwind::CodeAddress address, u64 tag);
+
+  track::Machine& machine_;
+  const sites::SiteTable& sites_;
+  track::Machine::View view_;
+  std::vector<Recent> recent_;
+  StableVector<unwind::Rule> rules_;
+  sites::BySite<unwind::Rule*> rule_by_site_;
+  sites::BySite<std::optional<sites::Role>> roles_;
+};
+
+}  // namespace perfpipe::symbolize

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "process/address_space.h"
+#include "stacks/sites/kernel_symbols.h"
+#include "stacks/track/build_id_table.h"
+#include "stacks/track/image.h"
+
+namespace perfpipe::track {
+
+// From kernel addresses to sites: in the kernel itself, a module or a BPF program.
+class KernelSpace {
+ public:
+  KernelSpace(const Origin& origin, const BuildIdTable& build_ids, sites::Library& library,
+              sites::SiteTable& sites)
+      : origin_(origin), build_ids_(build_ids), library_(library), sites_(sites) {}
+
+  void note(const Mapping& mapping);
+  void note(const Ksymbol& ksymbol);
+  // Grows whenever an address may have come to mean something else.
+  u64 layout() const { return layout_; }
+
+  SiteId site_at(unwind::CodeAddress address);
+  // Starts loading on first use, by when the recording has said which kernel it is.
+  sites::KernelSymbols& symbols();
+
+ private:
+  const Origin& origin_;
+  const BuildIdTable& build_ids_;
+  sites::Library& library_;
+  sites::SiteTable& sites_;
+
+  u64 layout_ = 0;
+  sites::KernelAnchor anchor_;
+  sites::KernelSymbols* symbols_ = nullptr;
+  process::AddressSpace modules_;
+  process::AddressSpace ksymbols_;  // each object's path is a symbol's name
+  HashMap<const ObjectId*, std::unique_ptr<Image>> images_;  // the kernel's own is under null
+};
+
+}  // namespace perfpipe::track

@@ -1,0 +1,100 @@
+#include "stacks/track/user_space.h"
+
+#include <fmt/format.h>
+
+#include "stacks/sites/why.h"
+
+namespace perfpipe::track {
+namespace {
+
+// A 64-bit kernel has a second vDSO for 32-bit processes, and recordings list only the first.
+bool is_other_vdso(const process::Region& region, const Origin& origin) {
+  return region.object->is_vdso() && region.start >> 32 == 0 && origin.arch.ends_with("64");
+}
+
+}  // namespace
+
+std::array<SiteId, 2> add_unnamed_sites(sites::SiteTable& sites, std::string_view why) {
+  sites::Site site;
+  site.frame.why = why;
+  const SiteId returned_to = sites.add(site);
+  site.frame.interrupted = true;
+  return {returned_to, sites.add(site)};
+}
+
+UserSpace::UserSpace(const Origin& origin, const BuildIdTable& build_ids, sites::Library& library,
+                     sites::SiteTable& sites)
+    : origin_(origin),
+      build_ids_(build_ids),
+      library_(library),
+      sites_(sites),
+      unmapped_(add_unnamed_sites(sites, sites::why::kNoMap)),
+      listings_(library.settings().paths, origin, library.log()) {}
+
+void UserSpace::forget(i32 pid) {
+  spaces_.erase(pid);
+  generated_.erase(pid);
+  listings_.forget(pid);
+}
+
+UserSpace::Space& UserSpace::space_of(const process::Process& process) {
+  Space& space = spaces_[process.pid];
+  if (space.version == 0 || space.layout != process.layout) {
+    space = {process.layout, ++version_count_, space.has_run, {}};
+  }
+  return space;
+}
+
+Place UserSpace::place_of(const process::Process& process, Space& space,
+                          unwind::CodeAddress address, std::optional<u64> time) {
+  const process::Region* region = process.space->find(address.lookup_address());
+  if (region == nullptr) return {unmapped_[address.interrupted ? 1 : 0], false};
+  space.has_run = true;
+  const ObjectId& object = *region->object;
+  Image*& image = space.images[region->start];
+  if (image == nullptr) {
+    if (object.is_anonymous()) return {generated_site(process, object, address, time), false};
+    const ObjectId id = is_other_vdso(*region, origin_) ? ObjectId{"[vdso32]", {}, {}} : object;
+    image = &image_of(id, region->mapped_at ? region->mapped_at : time, process.pid);
+  }
+  return {image->site_at(region->offset_of(address.ip), address.interrupted), true};
+}
+
+SiteId UserSpace::generated_site(const process::Process& process, const ObjectId& memory,
+                                 unwind::CodeAddress address, std::optional<u64> time) {
+  const auto [function, path, verified, why] =
+      listings_.find(process, address.lookup_address(), time);
+  const void* meaning = function != nullptr ? static_cast<const void*>(function) : why.data();
+  std::unique_ptr<Image>& image = generated_[process.pid][meaning];
+  if (!image) {
+    sites::Site model;
+    model.frame.jit = true;
+    model.frame.why = why;
+    model.frame.object = &sites_.keep({function ? std::string(path) : memory.path, {}, {}});
+    if (function != nullptr) {
+      model.symbols =
+          &sites_.make_source<sites::OneSymbol>(function->name, function->start, verified);
+    }
+    image = std::make_unique<Image>(sites_, model);
+  }
+  // Memory has no file offsets, so the address stands for one.
+  return image->site_at(FileOffset{address.ip}, address.interrupted);
+}
+
+Image& UserSpace::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid) {
+  const ObjectId id = build_ids_.completed(object, mapped_at);
+  const objects::Found found = library_.finder().find(id, origin_, mapped_at, pid);
+  // One id can lead to two binaries: a file without a build id may have been rewritten.
+  std::unique_ptr<Image>& image = images_[fmt::format(
+      "{} {} {} {}", fmt::ptr(found.binary), name_of(found.refusal), found.verified, id.key())];
+  if (!image) {
+    sites::Site model;
+    model.frame.object = &sites_.keep(id);
+    model.symbols = &sites_.make_source<sites::BinarySymbols>(found, library_.settings().style);
+    if (found.binary != nullptr) model.rules = &library_.rules_of(*found.binary);
+    image = std::make_unique<Image>(sites_, model);
+  }
+  return *image;
+}
+
+}  // namespace perfpipe::track
