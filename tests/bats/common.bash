@@ -1,11 +1,14 @@
 # Loaded by every test file. Each test runs in its own empty folder, with its own object store and
-# with no debuginfod server.
+# with no debuginfod server. Test files run side by side.
+#
+# Write `tool | expect TEXT` and not `[ "$(tool)" = TEXT ]`, which does not see the tool fail.
 
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BIN=${PERFPIPE_BIN:-$ROOT/build/bin}
 export ROOT BIN PATH="$BIN:$PATH" DEBUGINFOD_URLS=
+: "${BATS_TEST_TIMEOUT:=180}"
 
 setup() {
   enter_scratch
@@ -17,10 +20,29 @@ enter_scratch() {
   set -o pipefail
 }
 
-# Skips the test, with the recorder's own reason, where the kernel forbids perf events.
+# compiled SOURCE [FLAG...]: prints the path of that program of tests/programs, which a run of the
+# tests compiles once.
+compiled() {
+  local program=$BATS_SUITE_TMPDIR/${1%.*} compiler=gcc
+  [[ $1 == *.c ]] || compiler=g++
+  (
+    flock 9
+    [ -e "$program" ] || "$compiler" "$ROOT/tests/programs/$1" "${@:2}" -o "$program"
+  ) 9>"$program.lock" && echo "$program"
+}
+
+# may_sample user|kernel|cpu|breakpoint: gives status 77 and the reason if the kernel refuses.
+may_sample() {
+  "$(compiled may_sample.c)" "$1"
+}
+
+# needs_perf_events [KIND]: skips the test where the kernel refuses such events.
+# shellcheck disable=SC2120 # most tests need no particular kind
 needs_perf_events() {
-  local reason
-  reason=$(pcap-rec -e cpu-clock:u --no-cache -o /dev/null -- true 2>&1) || skip "$reason"
+  local reason refusal=0
+  reason=$(may_sample "${1:-user}") || refusal=$?
+  ((refusal != 77)) || skip "$reason"
+  return "$refusal"
 }
 
 # needs PROGRAM...
@@ -29,6 +51,41 @@ needs() {
   for program; do
     command -v "$program" >/dev/null || skip "$program is not installed"
   done
+}
+
+# expect TEXT: stdin is exactly that.
+expect() {
+  diff <(echo "$1") -
+}
+
+expect_nothing() {
+  diff /dev/null -
+}
+
+# eventually COMMAND...: retries it for up to 30 seconds.
+eventually() {
+  local deadline=$((SECONDS + 30))
+  until "$@" 2>/dev/null; do
+    ((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }
+    sleep 0.02
+  done
+}
+
+is_gone() {
+  [[ ! -e /proc/$1 ]] || grep -qs '^State:.Z' "/proc/$1/status"
+}
+
+# await PID: gives the status of a background command, which must end soon.
+await() {
+  eventually is_gone "$1" || kill -KILL "$1"
+  wait "$1"
+}
+
+# status_of PID: awaits a background command and sets $status.
+# shellcheck disable=SC2034 # the tests read it
+status_of() {
+  status=0
+  await "$1" || status=$?
 }
 
 # perf, with its build-id cache inside the test's folder.

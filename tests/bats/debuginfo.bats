@@ -5,7 +5,7 @@ load elf
 teardown() {
   if [[ -n ${server:-} ]]; then
     kill "$server"
-    wait "$server" || true
+    await "$server" || true
   fi
 }
 
@@ -157,13 +157,12 @@ serve() {
   debuginfod -v -p "$port" -d :memory: -c 1 -F served >server.log 2>&1 3>&- &
   server=$!
   export DEBUGINFOD_URLS=http://127.0.0.1:$port no_proxy=127.0.0.1
-  for _ in {1..300}; do
-    rm -rf probe
-    if DEBUGINFOD_CACHE_PATH=$PWD/probe debuginfod-find "$@" >/dev/null 2>&1; then return; fi
-    sleep 0.1
-  done
-  cat server.log
-  return 1
+  eventually is_served "$@" || { cat server.log && false; }
+}
+
+# Each question gets a cache of its own, since the client remembers a miss.
+is_served() {
+  DEBUGINFOD_CACHE_PATH=$(mktemp -dp "$PWD") debuginfod-find "$@" >/dev/null
 }
 
 @test "debuginfod is asked only for sampled objects that lack local symbols" {
@@ -190,10 +189,7 @@ serve() {
   mkdir served
   mv app shared served
   serve debuginfo "$(build_id_of served/shared)"
-  until DEBUGINFOD_CACHE_PATH=$(mktemp -dp .) debuginfod-find executable "$(build_id_of twin)"; do
-    ((++tries < 300))
-    sleep 0.1
-  done
+  eventually is_served executable "$(build_id_of twin)"
   names <app.ndjson | expect "$WITH_INLINES"
 }
 
@@ -219,7 +215,7 @@ server = socket.create_server(("127.0.0.1", 0))
 print(server.getsockname()[1], flush=True)
 time.sleep(600)' >port 3>&- &
   server=$!
-  until [[ -s port ]]; do sleep 0.05; done
+  eventually test -s port
   { cat app.ndjson; recording_of other "$(offset_of_mark other static)"; } |
     DEBUGINFOD_URLS=http://127.0.0.1:$(<port) no_proxy=127.0.0.1 DEBUGINFOD_TIMEOUT=1 names 2>log |
     xargs | expect "(no-symbols) (no-symbols)"

@@ -58,11 +58,6 @@ names() {
     join(";")'
 }
 
-# expect TEXT: stdin is exactly that.
-expect() {
-  diff <(echo "$1") -
-}
-
 # build_marked [COMPILER [FLAG...]]: builds ./app, and records its deepest mark in app.ndjson.
 build_marked() {
   local compiler=${1:-g++}

@@ -113,13 +113,12 @@ record_by_inode() {
   record
   mv app inside
   build impostor app
-  mkfifo ready
   unshare -rm sh -c 'mount --bind inside app && echo >ready && exec sleep 600' 3>&- &
   sleeper=$!
-  read -r <ready
+  eventually test -e ready
   run --separate-stderr names < <(sed "s/\"pid\":[0-9]*/\"pid\":$sleeper/" app.ndjson)
   kill $sleeper
-  [[ $output == original ]]
+  [[ $status == 0 && $output == original ]]
 }
 
 @test "two programs that share a build id each keep their own names" {
@@ -150,11 +149,11 @@ record_by_inode() {
   psym=$!
   {
     cat app.ndjson
-    until grep -q original named; do sleep 0.02; done
+    eventually grep -q original named
     cat next >app
     map_and_samples - "" $(($(offset_of_mark app marked) + 1)) | tail -n 1
   } >events
-  wait $psym
+  await $psym
   jq -r 'select(.stack) | .stack[0].sym' named | xargs | expect "original original"
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Installing: by make, from a clone and from the Debian package.
+# bats file_tags=packaging
 
 load common
 
@@ -16,10 +17,10 @@ setup_file() {
   git --git-dir="$origin" --work-tree="$ROOT" -c user.name=test -c user.email=test@localhost \
     -c commit.gpgsign=false commit -q --no-verify -m snapshot
   git clone -q "file://$origin" "$CLONE"
-  find "$CLONE" -name '*.cpp' -exec touch -d 2000-01-01 {} +
   mkdir "$CLONE/build"
+  cp -a "$BIN/../units" "$CLONE/build"
   cp -rs "$(realpath "$BIN/../obj")" "$CLONE/build"
-  find "$CLONE/build" \( -name '*.d' -o -name 'flame_assets.*' \) -delete
+  find "$CLONE/build" \( -name '*.d' -o -name flame.o \) -delete
   make_in_clone install PREFIX="$BATS_FILE_TMPDIR/usr local"
 }
 
@@ -28,11 +29,9 @@ setup() {
   INSTALLED="$BATS_FILE_TMPDIR/usr local"
 }
 
-# Objects that were built with a sanitizer need it when they are linked.
 make_in_clone() {
-  local sanitize=''
-  if ldd "$BIN/pfold" | grep -q libasan; then sanitize=-fsanitize=address,undefined; fi
-  env -u MAKEFLAGS -u BUILD make -s -C "$CLONE" LDFLAGS="-Wl,--strip-debug $sanitize" "$@"
+  env -u MAKEFLAGS -u MAKELEVEL -u BUILD make -s -C "$CLONE" CXXFLAGS=-O0 PRECOMPILED= \
+    LDFLAGS=-Wl,--strip-debug "$@"
 }
 
 # main_pipeline_runs PREFIX: with nothing of the checkout on PATH.
@@ -78,7 +77,7 @@ complete_in_bash() {
   make_in_clone deb
   package=$(echo "$CLONE"/build/perfpipe_*.deb)
   [ "pfold (perfpipe) $(dpkg-deb --field "$package" Version)" = "$(pfold --version)" ]
-  [ "$(dpkg-deb --contents "$package" | grep -cv '^.rw.r-.r-. root/root ')" = 0 ]
+  dpkg-deb --contents "$package" | sed '\|^.rw.r-.r-. root/root |d' | expect_nothing
 
   dpkg-deb --extract "$package" root
   depends=" $(dpkg-deb --field "$package" Depends | tr , ' ') "
@@ -95,7 +94,7 @@ complete_in_bash() {
   version=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
   for tool in "${TOOLS[@]}"; do
     [[ $("$tool" --help) == *$'Example:\n  '*"$tool"* ]]
-    [ "$("$tool" --version)" = "$tool (perfpipe) $version" ]
+    "$tool" --version | expect "$tool (perfpipe) $version"
   done
 }
 

@@ -25,20 +25,21 @@ recording() {
     callchain: (["kernel"] + ($chain / " " | map("0xffffffff" + .)))}' --arg chain "$CHAIN"
 }
 
+# bats test_tags=threads
 @test "KASLR is taken out, and return addresses are looked up in the call" {
   CHAIN="82000200 82000200" recording >in
-  [ "$(psym --kallsyms kallsyms in | pfold)" = "swapper;calls_last;neighbour 1" ]
+  psym --kallsyms kallsyms in | pfold | expect "swapper;calls_last;neighbour 1"
 }
 
 @test "what an interrupt came in on is not a return address" {
   CHAIN="82000310 82000200" recording >in
-  [ "$(psym --kallsyms kallsyms in | pfold)" = "swapper;neighbour;asm_sysvec_timer 1" ]
+  psym --kallsyms kallsyms in | pfold | expect "swapper;neighbour;asm_sysvec_timer 1"
 }
 
 @test "a module is rebased by its own map" {
   CHAIN=c0500018 recording '{"type":"mmap","pid":-1,"mode":"kernel","start":"0xffffffffc0500000",
     "len":4096,"pgoff":"0x0","path":"/lib/modules/1.0/my-mod.ko.xz"}' >in
-  [ "$(psym --kallsyms kallsyms in | jq -c '.stack[0]? // empty | [.sym, .off]')" = '["in_module",8]' ]
+  psym --kallsyms kallsyms in | jq -c '.stack[0]? // empty | [.sym, .off]' | expect '["in_module",8]'
 }
 
 @test "a BPF program is named only while it is registered" {
@@ -47,17 +48,18 @@ recording() {
     CHAIN=c0600004 recording "{$bpf}"
     CHAIN=c0600004 recording "{$bpf,\"unregister\":true}"
   } >in
-  [ "$(psym in | pfold)" = $'swapper;[kernel.kallsyms] 1\nswapper;bpf_prog_probe 1' ]
+  psym in | pfold | expect $'swapper;[kernel.kallsyms] 1\nswapper;bpf_prog_probe 1'
 }
 
 @test "the running kernel never names another, which a later run with its list can" {
   CHAIN=82000208 recording >in
   run -0 psym -o unnamed in
   [[ $output == *no-kernel-symbols*--kallsyms* ]]
-  [ "$(pfold unnamed)" = "swapper;[kernel.kallsyms] 1" ]
-  [ "$(psym --kallsyms kallsyms unnamed | pfold)" = "swapper;neighbour 1" ]
+  pfold unnamed | expect "swapper;[kernel.kallsyms] 1"
+  psym --kallsyms kallsyms unnamed | pfold | expect "swapper;neighbour 1"
 }
 
+# bats test_tags=threads
 @test "all-zero addresses give one warning and no names" {
   CHAIN="82000200 82000108" recording >in
   sed 's/^[0-9a-f]*/0000000000000000/' kallsyms >hidden
@@ -66,6 +68,7 @@ recording() {
   [ "$(jq -r '.stack[]?.why' out | sort -u)" = kernel-hidden ]
 }
 
+# bats test_tags=threads
 @test "--vmlinux names the kernel of its build id, and no other" {
   echo 'void _text(void) {} void in_vmlinux(void) {}' >kernel.c
   link() {
@@ -74,11 +77,11 @@ recording() {
   }
   CHAIN=82000100 recording >in
   link 0x0123456789
-  [ "$(psym --vmlinux vmlinux in | pfold)" = "swapper;in_vmlinux 1" ]
+  psym --vmlinux vmlinux in | pfold | expect "swapper;in_vmlinux 1"
   link 0xbad0
   run -0 psym --vmlinux vmlinux -o out in
   [[ $output == *"is not the kernel that ran"* ]]
-  [ "$(pfold out)" = "swapper;[kernel.kallsyms] 1" ]
+  pfold out | expect "swapper;[kernel.kallsyms] 1"
 }
 
 @test "another architecture's stack copy is left alone, and that is said" {

@@ -9,17 +9,13 @@ samples() {
   awk -v count="$1" -v line="$SAMPLE" 'BEGIN { while (count--) print line }'
 }
 
-# eventually COMMAND...
-eventually() {
-  for _ in {1..200}; do
-    "$@" && return
-    sleep 0.05
-  done
-  return 1
-}
-
 catches_interrupts() {
   (($(awk '/^SigCgt/ { print "0x" $2 }' "/proc/$1/status") & 2))
+}
+
+is_gone_after_interrupt() {
+  kill -INT "$1" || true
+  is_gone "$1"
 }
 
 @test "with no input at all, the message says how to get some" {
@@ -29,16 +25,16 @@ catches_interrupts() {
 
 @test "someone else's ./perf.data is read only with -f" {
   samples 1 >perf.data
-  [ "$(pfold </dev/null)" = "app;f 5" ]
+  pfold </dev/null | expect "app;f 5"
   chown 12345 perf.data || skip "only root can give a file away"
   run -1 pfold </dev/null
   [[ $output == *"-f"* ]]
-  [ "$(pfold -f </dev/null)" = "app;f 5" ]
+  pfold -f </dev/null | expect "app;f 5"
 }
 
 @test "operands, -i and - are all read, in order" {
   samples 1 >'[a,b]'
-  [ "$(samples 2 | pfold '[a,b]' -i '[a,b]' -)" = "app;f 20" ]
+  samples 2 | pfold '[a,b]' -i '[a,b]' - | expect "app;f 20"
 }
 
 @test "input from the wrong stage shows the missing command" {
@@ -98,7 +94,7 @@ catches_interrupts() {
   iconv -t UTF-16 clean >powershell
   head -c -1 clean >unended
   for file in pretty sorted joined windows powershell unended; do
-    [ "$(pfold $file)" = "app;f 15" ]
+    pfold $file | expect "app;f 15"
     psym <$file | cmp - clean
   done
 }
@@ -128,25 +124,26 @@ catches_interrupts() {
     samples 1
     eventually test -s out
   } >pipe
-  wait $!
+  await $!
 }
 
+# bats test_tags=threads
 @test "after one Ctrl-C a filter drains its pipe and exits 130; a second ends it" {
   mkfifo pipe
-  pfold -o out pipe 3>&- &
+  env --default-signal=INT pfold -o out pipe 3>&- &
   {
     eventually catches_interrupts $!
     kill -INT $!
     samples 2
   } >pipe
-  wait $! || status=$?
+  status_of $!
   [ "$status" = 130 ]
   [ "$(cat out)" = "app;f 10" ]
 
-  pfold -o none pipe 3>&- &
+  env --default-signal=INT pfold -o none pipe 3>&- &
   {
     eventually catches_interrupts $!
-    while kill -INT $! 2>/dev/null; do sleep 0.05; done
+    eventually is_gone_after_interrupt $!
   } >pipe
   [ ! -s none ]
 }
@@ -161,17 +158,18 @@ catches_interrupts() {
   eventually grep -qs '"sample"' named
   # Unlike our filters, tee would die at once.
   for pid in $(pgrep -g $! 'pcap-rec|psym|pfold|^sh$'); do kill -INT "$pid" || :; done
-  wait $! || status=$?
+  status_of $!
   [ "$status" = 130 ]
   grep -q '^sh;' out
 }
 
+# bats test_tags=threads
 @test "a long read shows a bar on a terminal, from the first stage alone" {
   needs script
   samples 60000 >in
   script -qec 'psym in | (sleep 1; cat) | pfold >out' terminal >/dev/null </dev/null
   grep -qE 'psym: \[#*-*\] +[0-9]+% .*B/s .* left' terminal
   run -1 grep 'pfold:' terminal
-  run -0 bash -c 'psym in | (sleep 1; cat >/dev/null)'
+  run -0 bash -o pipefail -c 'psym in | (sleep 1; cat >/dev/null)'
   [ -z "$output" ]
 }

@@ -4,11 +4,13 @@
 load common
 
 setup_file() {
+  set -o pipefail
   cd "$BATS_FILE_TMPDIR" || return
   export XDG_CACHE_HOME=$PWD/cache
   mkdir start && cd start || return
   gcc -O2 -g "$ROOT/tests/programs/app.c" -o app
-  pcap-rec -o perf.data -- ./app 2>/dev/null || return 0
+  may_sample user || return 0  # each test that needs the recording skips, with the reason
+  pcap-rec -o perf.data -- ./app 2>/dev/null
   psym perf.data 2>/dev/null | pfold | tee before.folded >after.folded
 }
 

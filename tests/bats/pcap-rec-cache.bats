@@ -9,13 +9,14 @@ build() {
   gcc -O1 -pthread "-Dspin=$1" -o "$2" "${@:3}" "$ROOT/tests/programs/subject.c"
 }
 
+# bats test_tags=threads
 @test "a deleted binary is named, from a private cache" {
   umask 022
   pcap-rec -o out.data -- ./subject spin
   rm subject
   fold_samples out.data
   share_at_least 80 ';main;spin' folded
-  [[ -z $(find "$XDG_CACHE_HOME" -perm /077) ]]
+  find "$XDG_CACHE_HOME" -perm /077 | expect_nothing
 }
 
 @test "--no-cache keeps nothing" {
@@ -33,6 +34,7 @@ build() {
   share_at_least 80 ';main;spin' folded
 }
 
+# bats test_tags=threads
 @test "each version of a file without a build id keeps its own names" {
   build first app -Wl,--build-id=none
   build second next -Wl,--build-id=none
@@ -64,6 +66,7 @@ build() {
   (($(cat "$XDG_CACHE_HOME"/perfpipe/* | wc -c) <= 102400))
 }
 
+# bats test_tags=threads
 @test "a cache that cannot be written spoils no recording" {
   XDG_CACHE_HOME=/dev/null run -0 pcap-rec -o out.data -- ./subject spin 30
   [[ $(grep -c 'not all binaries are cached' <<<"$output") == 1 ]]

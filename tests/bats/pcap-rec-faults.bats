@@ -33,7 +33,7 @@ closing_line_agrees() {
   grep -x hello said
   pevt-decode out.data >/dev/null
   pcap-rec -o /dev/stdout -- echo hello | pevt-decode >/dev/null
-  [[ $(echo hello | pcap-rec -o out.data -- cat) == hello ]]
+  echo hello | pcap-rec -o out.data -- cat | expect hello
 }
 
 @test "the closing line gives samples, losses and bytes" {
@@ -55,6 +55,7 @@ closing_line_agrees() {
   [[ $output == *terminal* && $output != *PERFILE* && ! -e ran ]]
 }
 
+# bats test_tags=threads
 @test "SIGINT and SIGTERM end the recording and the command's family" {
   for case in INT:130 TERM:143; do
     rm -f out.data
@@ -98,6 +99,7 @@ closing_line_agrees() {
   pevt-decode out.data >/dev/null
 }
 
+# bats test_tags=threads
 @test "the last samples before a silence get through psym" {
   mkfifo stream
   start psym -o named stream
@@ -106,6 +108,7 @@ closing_line_agrees() {
   grep -q '"sym":"spin"' named
 }
 
+# bats test_tags=threads
 @test "a full disk gives status 1 and a readable file" {
   run -1 prlimit --fsize=100000 pcap-rec --no-cache -o out.data -- sh -c "$FAMILY"
   [[ $output == *"cannot write out.data: File too large"* ]]
@@ -116,6 +119,7 @@ closing_line_agrees() {
   [[ $output == *"No space left"* && ! -e ran ]]
 }
 
+# bats test_tags=threads
 @test "no child is left when the reader goes away" {
   pcap-rec -- sh -c "trap '' TERM; $FAMILY" 2>said | head -c 50000 >/dev/null
   family_is_gone
@@ -130,6 +134,7 @@ closing_line_agrees() {
   pevt-decode out.data >/dev/null
 }
 
+# bats test_tags=threads
 @test "a slow reader costs samples but no maps, and every drop is counted" {
   pcap-rec -e page-faults:u -c 1 --call-graph fp -m 16M --buffer-size 64K -- \
     sh -c './subject faults 50000; ./subject-fp spin 1; touch finished' 2>said |
@@ -138,7 +143,8 @@ closing_line_agrees() {
   local lost
   lost=$(count_lost out.data)
   ((lost > 0 && lost + $(count_samples out.data) > 50000))
-  pbuildid out.data | grep -x "$(pbuildid subject-fp)"
+  pbuildid subject-fp >id
+  pbuildid out.data | grep -Fxf id
   { psym out.data 2>psym.said | pfold >/dev/null; } 2>pfold.said
   grep "$lost" psym.said
   grep "$lost" pfold.said

@@ -28,15 +28,17 @@ start_threads() {
   share_at_least 25 '^subject-fp;.*;main;spin' folded
 }
 
+# bats test_tags=threads
 @test "-p takes existing and later threads, and ends with the process" {
   start_threads
   start_recording -p "$SUBJECT"
   touch go
-  wait "$RECORDER"
+  await "$RECORDER"
   fold_samples out.data
   share_at_least 25 '^early;[^;]*clone.*;in_thread;spin' folded
   share_at_least 25 '^late;[^;]*clone.*;in_thread;spin' folded
-  pbuildid out.data | grep -x "$(pbuildid subject)"
+  pbuildid subject >id
+  pbuildid out.data | grep -Fxf id
 }
 
 @test "-p neither misses nor doubles threads that start while it attaches" {
@@ -44,7 +46,7 @@ start_threads() {
   eventually test -s pid
   start_recording -p "$(<pid)" -e page-faults:u -c 1 --call-graph none
   touch go
-  wait "$RECORDER"
+  await "$RECORDER"
   psym out.data | jq -se 'map(select(.type == "sample" and .stack[0].sym == "touch_pages").tid)
     | group_by(.) | length == 300 and all(length == 3 or length == 4)'
 }
@@ -53,7 +55,7 @@ start_threads() {
   start_threads
   start_recording -t "$(<tid)"
   touch go
-  wait "$RECORDER"
+  await "$RECORDER"
   fold_samples out.data
   share_at_least 100 '^early;' folded
 }
@@ -75,7 +77,7 @@ start_threads() {
 }
 
 @test "-a names what ran before and what starts later" {
-  needs_cpu_wide_events
+  needs_perf_events cpu
   start ./subject spin 60000
   local before=$!
   pcap-rec -a -F 199 --no-cache -o out.data -- sh -c 'echo $$ >later; exec ./subject-fp spin 300'
@@ -87,7 +89,7 @@ start_threads() {
 }
 
 @test "-C takes only those CPUs, and knows what was mapped on others" {
-  needs_cpu_wide_events
+  needs_perf_events cpu
   taskset -c 0 true && taskset -c 1 true || skip "this takes two CPUs"
   start_recording -C 1 -F 199 --no-cache
   start taskset -c 0 ./subject spin 60000
@@ -96,23 +98,24 @@ start_threads() {
   taskset -pc 1 "$subject"
   eventually has_samples out.data ".pid == $subject and .stack[0].sym == \"spin\""
   kill "$RECORDER"
-  wait "$RECORDER"
-  [[ $(count_samples out.data '.cpu != 1') == 0 ]]
+  await "$RECORDER"
+  count_samples out.data '.cpu != 1' | expect 0
 }
 
 @test "-G takes a cgroup, and ends when it is removed" {
   needs_root
   local root
-  root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2) || skip
+  root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2) ||
+    skip "no cgroup file system is mounted"
   CGROUP=$(mktemp -d -p "$root") || skip "no cgroup can be made"
   start ./subject-fp spin 60000
   start_recording -G "${CGROUP##*/}" --no-cache
   sh -c 'echo $$ >"$0/cgroup.procs"; echo $$ >inside; exec ./subject spin' "$CGROUP"
   eventually rmdir "$CGROUP"
   unset CGROUP
-  wait "$RECORDER"
+  await "$RECORDER"
   has_samples out.data '.stack[0].sym == "spin"'
-  [[ $(count_samples out.data ".pid > 0 and .pid != $(<inside)") == 0 ]]
+  count_samples out.data ".pid > 0 and .pid != $(<inside)" | expect 0
 }
 
 @test "--duration leaves a process running, and ends a command" {

@@ -56,8 +56,8 @@ frames_by_psym() {
   local has_user_chain='select(.type == "sample") | .callchain | any(. == "user")'
   pcap-rec -e cpu-clock:u -- ./subject-fp spin >shallow.data
   pcap-rec -e cpu-clock:u -- ./subject-fp deep >deep.data
-  (($(pevt-decode shallow.data | jq "$has_user_chain" | grep -c true) < 5))
-  (($(pevt-decode deep.data | jq "$has_user_chain" | grep -c true) > 50))
+  pevt-decode shallow.data | jq -se "map($has_user_chain) | length > 50 and (map(select(.)) | length < 5)"
+  pevt-decode deep.data | jq -se "map($has_user_chain | select(.)) | length > 50"
   fold_samples deep.data
   share_at_least 80 ";main$(printf ';descend%.0s' {1..40});spin" folded
 }
@@ -101,11 +101,11 @@ frames_by_psym() {
 }
 
 @test "a breakpoint samples every access" {
+  needs_perf_events breakpoint
   local address
   address=$(nm subject | awk '$3 == "watched" { print $1 }')
-  run pcap-rec -e "mem:0x$address/8:w:u" -o out.data -- ./subject watch 50
-  [[ $output != *"does not support"* ]] || skip "no breakpoints here"
-  [[ $(count_samples out.data '.stack[0].sym == "write_watched"') == 50 ]]
+  pcap-rec -e "mem:0x$address/8:w:u" -o out.data -- ./subject watch 50
+  count_samples out.data '.stack[0].sym == "write_watched"' | expect 50
 }
 
 @test "each event of a list or group has its own samples" {

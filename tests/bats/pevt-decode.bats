@@ -74,7 +74,7 @@ agrees_with_perf() {
 @test "a member of a read group folds by its own deltas" {
   record_family -e '{cpu-clock,page-faults}:uS' -F 2000
   theirs=$(perf script -i perf.data -F period,event | awk '/page-faults/ { n += $1 } END { print n }')
-  [ "$(psym perf.data | pfold -e page-faults | awk '{ n += $NF } END { print n }')" = "$theirs" ]
+  psym perf.data | pfold -e page-faults | awk '{ n += $NF } END { print n }' | expect "$theirs"
 }
 
 @test "hardware trace is skipped and counted" {
@@ -98,7 +98,7 @@ agrees_with_perf() {
   samples <<<"$output" | sort >some
   pevt-decode perf.data | samples | sort >all
   [ "$(wc -l <some)" -gt $(($(wc -l <all) / 3)) ]
-  [ -z "$(comm -23 some all)" ]
+  comm -23 some all | expect_nothing
   run -3 bash -c 'pevt-decode half.data | psym | pfold'
 }
 

@@ -12,25 +12,25 @@ load streams
 
 @test "a merged line has its periods summed already, and its count is the number of samples" {
   { sample main '{period: 30, count: 3}'; sample main '{period: 10}'; } >in
-  [ "$(pfold in)" = 'app;main 40' ]
-  [ "$(pfold --weight samples in)" = 'app;main 4' ]
+  pfold in | expect 'app;main 40'
+  pfold --weight samples in | expect 'app;main 4'
 }
 
 @test "sums past 64 bits are exact, and read back" {
   for _ in 1 2; do sample main | sed 's/"period":1/"period":18446744073709551615/'; done >in
-  [ "$(pfold in | pfold)" = 'app;main 36893488147419103230' ]
+  pfold in | pfold | expect 'app;main 36893488147419103230'
 }
 
 @test "an unnamed frame is its object in brackets, and a cut stack is marked" {
   sample x '{truncated: true, stack: [{dso: "[kernel.kallsyms]_text"}, {dso: "[vdso]"},
     {dso: "/usr/lib/libz.so.1"}, {}] | map(.ip = "0x1")}' >in
-  [ "$(pfold in)" = 'app;[truncated];[unknown];[libz.so.1];[vdso];[kernel.kallsyms] 1' ]
+  pfold in | expect 'app;[truncated];[unknown];[libz.so.1];[vdso];[kernel.kallsyms] 1'
 }
 
 @test "--annotate marks kinds, and --no-comm drops the thread" {
   sample 'main;inl;js;sys' '.stack[0].kernel = true | .stack[1].jit = true | .stack[2].inlined = true' >in
-  [ "$(pfold --annotate --no-comm in)" = 'main;inl_[i];js_[j];sys_[k] 1' ]
-  [ "$(pfold in)" = 'app;main;inl;js;sys 1' ]
+  pfold --annotate --no-comm in | expect 'main;inl_[i];js_[j];sys_[k] 1'
+  pfold in | expect 'app;main;inl;js;sys 1'
 }
 
 @test "only semicolons and line breaks are replaced, and odd names survive a second folding" {
@@ -47,7 +47,7 @@ load streams
   run -0 --separate-stderr pfold in
   [ "$output" = 'app;b 1' ]
   [[ ${stderr?} == *'faults (1 sample)'* ]]
-  [ "$(pfold -e faults in)" = 'app;a 1' ]
+  pfold -e faults in | expect 'app;a 1'
 }
 
 @test "a filter does not change which event is the default" {
@@ -66,7 +66,7 @@ load streams
   for event in cpu-clock:u cycles:u cycles:k sched:sched_switch; do
     sample "$event" "{event: \"$event\"}"
   done >in
-  [ "$(pfold -e cpu-clock in)" = 'app;cpu-clock:u 1' ]
+  pfold -e cpu-clock in | expect 'app;cpu-clock:u 1'
   run -2 pfold -e cycles in
   [[ $output == *'could mean'*cycles:u*cycles:k* ]]
   run -2 pfold -e sched in
@@ -75,16 +75,16 @@ load streams
 
 @test "the halves of a hybrid event are one event" {
   { sample a '{event: "cpu_core/cycles/"}'; sample a '{event: "cpu_atom/cycles/", period: 2}'; } >in
-  [ "$(pfold in)" = 'app;a 3' ]
-  [ "$(pfold -e cycles in)" = 'app;a 3' ]
-  [ "$(pfold -e cpu_atom/cycles/ in)" = 'app;a 2' ]
+  pfold in | expect 'app;a 3'
+  pfold -e cycles in | expect 'app;a 3'
+  pfold -e cpu_atom/cycles/ in | expect 'app;a 2'
 }
 
 @test "a member of a read group is weighed by its own deltas" {
   reading() { echo "{period: 9, read: [{event: \"cpu-clock\", delta: 10}, {event: \"faults\", delta: $1}]}"; }
   { sample a "$(reading 3)"; sample b "$(reading 0)"; sample a "$(reading 4)"; } >in
-  [ "$(pfold in)" = $'app;a 20\napp;b 10' ]
-  [ "$(pfold -e faults in)" = 'app;a 7' ]
+  pfold in | expect $'app;a 20\napp;b 10'
+  pfold -e faults in | expect 'app;a 7'
 }
 
 @test "concatenated recordings add up, and so do their losses" {
@@ -99,14 +99,14 @@ load streams
   run -0 --separate-stderr pfold --pid 1 --no-comm in
   [ "$output" = $'a 1\nb 1' ]
   [[ ${stderr?} == *'filtered out 5 of 7 samples'* ]]
-  [ "$(pfold --tid 2,3 --comm app in)" = 'app;c 1' ]
-  [ "$(pfold --comm x,y in)" = 'x,y;b 1' ]
+  pfold --tid 2,3 --comm app in | expect 'app;c 1'
+  pfold --comm x,y in | expect 'x,y;b 1'
 }
 
 @test "--time keeps a span to the nanosecond, and refuses merged input" {
   for n in 1 2 3; do sample "t$n" "{time: 500000000$n}"; done >in
-  [ "$(pfold --time 5.000000002,5.000000002 in)" = 'app;t2 1' ]
-  [ "$(pfold --time ,5.000000001 --time 5.000000003, in)" = $'app;t1 1\napp;t3 1' ]
+  pfold --time 5.000000002,5.000000002 in | expect 'app;t2 1'
+  pfold --time ,5.000000001 --time 5.000000003, in | expect $'app;t1 1\napp;t3 1'
   for bad in 2,1 10%/2 x,y '1, 2' ''; do run -2 pfold --time "$bad" in; done
   run -2 pfold --time 1,2 <(sample a '{count: 2}')
   [[ $output == *--merge* ]]
@@ -115,14 +115,14 @@ load streams
 @test "--focus and --ignore choose the same stacks from samples and from folded text" {
   { sample 'main;parse;malloc'; sample 'main;parse;read' '.stack[0].kernel = true'; sample 'main;draw'; } >in
   pfold --annotate in >folded
-  [ "$(pfold --focus '^read$|draw' --ignore '^dr' --annotate in)" = 'app;main;parse;read_[k] 1' ]
-  [ "$(pfold --focus '^read$|draw' --ignore '^dr' folded)" = 'app;main;parse;read_[k] 1' ]
+  pfold --focus '^read$|draw' --ignore '^dr' --annotate in | expect 'app;main;parse;read_[k] 1'
+  pfold --focus '^read$|draw' --ignore '^dr' folded | expect 'app;main;parse;read_[k] 1'
   run -2 pfold --focus '(' in
 }
 
 @test "--data puts type and member on top, and asks for ptype" {
   { sample a '{data: {type: "struct account", offset: 16, field: "stats.misses"}}'; sample b '{data: {why: "x"}}'; } >in
-  [ "$(pfold --data in)" = $'app;a;struct account;stats.misses 1\napp;b 1' ]
+  pfold --data in | expect $'app;a;struct account;stats.misses 1\napp;b 1'
   run -1 pfold --data <(sample a)
   [[ $output == *'ptype --json'* ]]
 }
@@ -159,7 +159,7 @@ load streams
     run -2 pfold "$option" in
     [[ $output == *'folded stacks in in lack'* ]]
   done
-  [ "$(pfold --comm app --no-comm in)" = 'a 1' ]
+  pfold --comm app --no-comm in | expect 'a 1'
 }
 
 @test "--top gives self and total shares, and counts recursion once" {
@@ -171,8 +171,8 @@ load streams
 @test "--top counts inlined code towards its symbol, from folded text too" {
   sample 'main;tiny' '.stack[0].inlined = true' >in
   expected=$'100.00% 100.00% main\n0.00% 100.00% tiny (inlined)'
-  [ "$(pfold --top in | table)" = "$expected" ]
-  [ "$(pfold --annotate in | pfold --top --no-comm | table)" = "$expected" ]
+  pfold --top in | table | expect "$expected"
+  pfold --annotate in | pfold --top --no-comm | table | expect "$expected"
 }
 
 @test "--sort groups by comm, dso and line" {
@@ -180,9 +180,9 @@ load streams
     sample 'main;f' '.period = 3 | .stack[0] += {dso: "/lib/libf.so", file: "f.c", line: 7}'
     sample main '.comm = "other" | .stack[0] += {file: "m.c", line: 2}'
   } >in
-  [ "$(pfold --sort comm in | table)" = $'75.00% 75.00% app\n25.00% 25.00% other' ]
-  [ "$(pfold --sort dso in | table)" = $'75.00% 75.00% libf.so\n25.00% 100.00% app' ]
-  [ "$(pfold --sort comm,line in | table | head -n 2)" = $'75.00% 75.00% app f.c:7\n25.00% 25.00% other m.c:2' ]
+  pfold --sort comm in | table | expect $'75.00% 75.00% app\n25.00% 25.00% other'
+  pfold --sort dso in | table | expect $'75.00% 75.00% libf.so\n25.00% 100.00% app'
+  pfold --sort comm,line in | table | head -n 2 | expect $'75.00% 75.00% app f.c:7\n25.00% 25.00% other m.c:2'
   run -2 pfold --sort size in
 }
 

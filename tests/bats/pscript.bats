@@ -96,8 +96,8 @@ same_as_perf() {
 
 @test "lost records" {
   echo '{"type":"lost","id":1,"lost":12,"pid":7,"tid":8,"cpu":1,"time":1500000000}' >lost
-  [ -z "$(pscript lost)" ]
-  [ "$(pscript --show-lost-events lost)" = '              :8     8 [001]     1.500000: PERF_RECORD_LOST lost 12' ]
+  pscript lost | expect_nothing
+  pscript --show-lost-events lost | expect '              :8     8 [001]     1.500000: PERF_RECORD_LOST lost 12'
 }
 
 @test "inlined, unnamed and cut frames, and source lines" {
@@ -111,12 +111,12 @@ same_as_perf() {
 @test "branch stacks and data sources" {
   sample main '{branches: [{from: "0x1", to: "0x2", predicted: true, cycles: 4, kind: "call"}],
     data_src: "0x442", mem: {op: ["load"], level: ["hit", "l2"]}}' >line
-  [ "$(pscript -F brstack line)" = ' 0x1/0x2/P/-/-/4/CALL ' ]
-  [[ $(pscript -F data_src line) == *' 442 |OP load|LVL hit l2|SNP N/A|'* ]]
+  pscript -F brstack line | expect ' 0x1/0x2/P/-/-/4/CALL '
+  pscript -F data_src line | grep -F ' 442 |OP load|LVL hit l2|SNP N/A|'
 }
 
 @test "merged samples are counted out again" {
-  [ "$(sample main '{count: 3, period: 10}' | pscript -F period | xargs)" = "4 3 3" ]
+  sample main '{count: 3, period: 10}' | pscript -F period | xargs | expect "4 3 3"
 }
 
 @test "a name cannot forge a line" {

@@ -136,12 +136,12 @@ timer() {
 }
 
 @test "a watchpoint tells apart the members that it covers" {
+  needs_perf_events breakpoint
   needs clang
   for build in "gcc -O0" "gcc -O2" "clang -O0" "clang -O2"; do
     $build -g -fno-pie -no-pie "$TYPES/late.c" -o late
     address=$(nm late | awk '$3 == "totals" { print $1 }')
-    pcap-rec -e "mem:0x$address/8:w:u" -c 1 -d -o watch.data -- ./late watch ||
-      skip "there are no hardware breakpoints"
+    pcap-rec -e "mem:0x$address/8:w:u" -c 1 -d -o watch.data -- ./late watch
     psym watch.data | ptype --json >watch.json
     [ "$(answers_in count_write <watch.json)" = \
       '10 {"type":"struct totals","offset":4,"field":"writes","exact":false}' ]
@@ -153,7 +153,8 @@ timer() {
 @test "a precise hardware sample is exact; a program's thread-local variable is found" {
   gcc -O2 -g "$TYPES/late.c" -o late
   on_each_instruction late count_in_thread >thread.json
-  run -0 answers_in count_in_thread < <(ptype --json thread.json)
+  ptype --json thread.json >typed.json
+  run -0 answers_in count_in_thread <typed.json
   [[ $output == *'1 {"type":"struct totals","offset":8,"field":"bytes","exact":true}'* ]]
   [[ $output == *'1 {"why":"stack-operation"}'* ]]
 }
@@ -208,8 +209,8 @@ END
 @test "--type takes a name with or without its keyword, or a typedef's" {
   record_layout
   for name in order "struct order" order_t; do
-    [ "$(ptype --type "$name" layout.json | grep -o "^Annotate type: '.*'")" = \
-      "Annotate type: 'struct order'" ]
+    ptype --type "$name" layout.json | grep -o "^Annotate type: '.*'" |
+      expect "Annotate type: 'struct order'"
   done
   run -1 ptype --type der layout.json
   [[ $output == *"no sample is on a type called 'der'"* ]]
@@ -284,6 +285,6 @@ END
   run -1 ptype < <(grep -v '"type":"sample"' layout.json)
   [[ $output == *"no samples"*"pcap-rec -d"* ]]
   pcap-rec -o raw.data -- true
-  run ! ptype raw.data
+  run -1 ptype raw.data
   [[ $output == *psym* ]]
 }

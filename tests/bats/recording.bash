@@ -27,33 +27,8 @@ start() {
   STARTED+=($!)
 }
 
-# eventually COMMAND...: retries it for up to 20 seconds.
-eventually() {
-  local deadline=$((SECONDS + 20))
-  until "$@" 2>/dev/null; do
-    ((SECONDS < deadline)) || return
-    sleep 0.02
-  done
-}
-
-is_gone() {
-  [[ ! -e /proc/$1 ]] || grep -q '^State:.Z' "/proc/$1/status"
-}
-
-# status_of PID: waits for a background command and sets $status.
-status_of() {
-  status=0
-  # shellcheck disable=SC2034
-  wait "$1" || status=$?
-}
-
 needs_root() {
   ((EUID == 0)) || skip "this takes root"
-}
-
-needs_cpu_wide_events() {
-  local reason
-  reason=$(pcap-rec -a --no-cache -o /dev/null -- true 2>&1) || skip "$reason"
 }
 
 # Moves to a folder that anyone can use, with pcap-rec and the subject in it.
@@ -77,7 +52,8 @@ count_samples() {
 }
 
 has_samples() {
-  (($(count_samples "$@") > 0))
+  local count
+  count=$(count_samples "$@") && ((count > 0))
 }
 
 count_lost() {

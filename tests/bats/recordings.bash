@@ -3,10 +3,10 @@
 # For setup_file. The built recordings are then in $BUILT.
 build_recordings() {
   export BUILT=$BATS_FILE_TMPDIR/built
+  local writer
+  writer=$(compiled write_recordings.cpp -std=c++20 -iquote "$ROOT/libstream" -iquote "$ROOT/tests" -lzstd)
   mkdir "$BUILT"
-  g++ -std=c++20 -iquote "$ROOT/libstream" -iquote "$ROOT/tests" \
-    "$ROOT/tests/programs/write_recordings.cpp" -lzstd -o "$BATS_FILE_TMPDIR/write-recordings"
-  (cd "$BUILT" && ../write-recordings)
+  (cd "$BUILT" && "$writer")
 }
 
 # record_family PERF_RECORD_OPTION...: to perf.data, unless they say otherwise.

@@ -26,6 +26,7 @@ name_and_fold() {
   pfold --weight samples --annotate named.ndjson >folded
 }
 
+# bats test_tags=threads
 @test "a program without frame pointers has whole stacks by default" {
   build nested.c
   pcap-rec -- ./app | psym | pfold >folded
@@ -126,6 +127,7 @@ name_and_fold() {
   share_at_least 80 '^app;_start;.*;main;realigned;worker$' folded
 }
 
+# bats test_tags=threads
 @test "generated code is crossed by frame pointer, and named from a perf map that is gone" {
   build odd_frames.c
   pcap-rec -e cpu-clock:u -o perf.data -- ./app listed 2>recorder.log
@@ -182,17 +184,18 @@ name_and_fold() {
   strip app
   profile -- ./app
   grep -q '/app.*(no-symbols).*--debug-dir' summary
-  [ "$(jq '.stack[]? | select((.sym or .why) | not)' named.ndjson)" = "" ]
+  jq '.stack[]? | select((.sym or .why) | not)' named.ndjson | expect_nothing
   psym --debug-dir debug named.ndjson | cmp - <(psym --debug-dir debug perf.data)
   psym --debug-dir debug named.ndjson | pfold >folded
   share_at_least 80 ';main;first;second;worker$' folded
 }
 
+# bats test_tags=threads
 @test "system calls are named from the running kernel" {
+  needs_perf_events kernel
   pcap-rec -e cpu-clock -o perf.data -- dd if=/dev/zero of=/dev/null bs=64k count=50000
   grep -qv '^0* ' <(head -n 50 /proc/kallsyms) || skip "kernel addresses are hidden"
   name_and_fold
-  grep -q '"mode":"kernel"' named.ndjson || skip "kernel samples are not allowed"
   share_at_least 30 ';[^;]*read[^;]*;.*vfs_read_\[k\]' folded
 }
 

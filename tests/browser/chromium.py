@@ -2,6 +2,7 @@
 import base64
 import json
 import os
+import select
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ FLAGS = [
     "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
     "--remote-debugging-pipe",
 ]
+PATIENCE_SECONDS = 60
 
 
 class Chromium:
@@ -39,7 +41,7 @@ class Chromium:
     def close(self):
         self.session = {}
         self.send("Browser.close")
-        self.process.communicate()
+        self.process.communicate(timeout=PATIENCE_SECONDS)
         shutil.rmtree(self.profile, ignore_errors=True)
 
     def send(self, method, **params):
@@ -52,6 +54,8 @@ class Chromium:
     def receive(self):
         assert self.process.stdout
         while b"\0" not in self.unread:
+            if not select.select([self.process.stdout], [], [], PATIENCE_SECONDS)[0]:
+                raise TimeoutError("Chromium does not answer")
             more = os.read(self.process.stdout.fileno(), 1 << 20)
             if not more:
                 raise RuntimeError("Chromium has exited")

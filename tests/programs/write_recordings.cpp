@@ -22,6 +22,12 @@ RecordingBuilder with_stacks(RecordingBuilder b = {}) {
   return b;
 }
 
+RecordingBuilder without_deferred_chain() {
+  RecordingBuilder b;
+  b.data = b.comm("app", 1) + b.sample(20, 7, {kKernelMarker, 0xf1, kUserDeferredMarker, 9});
+  return b;
+}
+
 RecordingBuilder compressed(RecordingBuilder b) {
   b.data = b.compressed(b.data, 81, 50) + b.compressed(b.sample(40), 83, 50);
   return b;
@@ -30,6 +36,7 @@ RecordingBuilder compressed(RecordingBuilder b) {
 }  // namespace
 
 int main() {
+  write_both_modes("chain-never-came", without_deferred_chain());
   write_both_modes("everything", with_everything());
   write_both_modes("full-samples", with_full_samples());
   write_both_modes("stacks", with_stacks());
