@@ -2,5 +2,6 @@
 .PHONY: bench
 bench: all
 	@export PATH="$(abspath $(BUILD))/bin:$$PATH"; status=0; \
-	for name in peers scale; do tests/bench/$$name --work $(BUILD)/bench || status=1; done; \
-	tests/bench/recorder || status=1; exit $$status
+	for name in peers scale recorder; do \
+	  tests/bench/$$name --work $(BUILD)/bench || status=1; \
+	done; exit $$status
