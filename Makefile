@@ -2,7 +2,8 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-CXXFLAGS ?= -O2 -g
+# Line tables are enough for profiles and backtraces, and compile a third faster than -g.
+CXXFLAGS ?= -O2 -g1
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
 
 export PATH := $(PATH):$(abspath $(BUILD))/peers/bin

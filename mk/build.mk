@@ -1,5 +1,7 @@
 # The library and the tools. Sources are found by their place, so a new file needs no line here.
-WARNINGS := -Wall -Wextra -Werror -Wno-subobject-linkage
+WARNINGS := -Wall -Wextra -Werror
+# A unit includes its .cpp files, so GCC takes their unnamed namespaces for those of headers.
+UNIT_WARNINGS := $(if $(findstring clang,$(shell $(CXX) --version)),,-Wno-subobject-linkage)
 LANGUAGE := -std=c++20 -pthread -iquote . -iquote libstream -DPERFPIPE_VERSION='"$(VERSION)"' \
             -DSIMDJSON_THREADS_ENABLED=1
 # Each tool loads only the libraries that it calls, which keeps start-up short.
@@ -23,10 +25,25 @@ $(BUILD)/units/%.cpp: always
 	@printf '#include "%s"  // NOLINT\n' $(sort $(wildcard $*/*.cpp)) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-$(BUILD)/obj/%.o: $(BUILD)/units/%.cpp
+# ccache does not cache a unit that uses a precompiled header, so it gets none.
+PRECOMPILED ?= $(if $(findstring ccache,$(CXX)),,yes)
+precompiled = $(if $(PRECOMPILED),$(BUILD)/precompiled/$(1).h.gch)
+COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) $(UNIT_WARNINGS) $(CPPFLAGS) $(CXXFLAGS)
+
+$(BUILD)/precompiled/%.h.gch: mk/precompiled/%.h mk/precompiled/library.h
 	@mkdir -p $(@D)
-	@echo "CXX $*"
-	@$(CXX) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	@echo "CXX $<"
+	@cp $< $(@:.gch=)
+	@$(COMPILE) -x c++-header $(@:.gch=) -o $@
+
+define compile_unit
+@mkdir -p $(@D)
+@echo "CXX $(<:$(BUILD)/units/%.cpp=%)"
+@$(COMPILE) $(patsubst %.gch,-include %,$(filter %.gch,$^)) -MMD -MP -c $< -o $@
+endef
+
+$(BUILD)/obj/%.o: $(BUILD)/units/%.cpp $(call precompiled,library)
+	$(compile_unit)
 
 $(BUILD)/libstream.a: $(LIBRARY_FOLDERS:%=$(BUILD)/obj/%.o)
 	@rm -f $@

@@ -1,45 +1,56 @@
-# `make fuzz` runs each target of tests/fuzz for FUZZ_SECONDS under libFuzzer, ASan and UBSan;
-# `make fuzz-raw` runs one. What a run learns stays in build/fuzz/corpus, and a failing input is
-# left in build/fuzz.
+# Each tests/fuzz/NAME.cpp is a fuzzer, and its seeds are in tests/fuzz/seeds/NAME.
+# `make fuzz` runs each for FUZZ_SECONDS under libFuzzer, ASan and UBSan, and `make fuzz-raw` runs
+# one. What a run learns stays in build/fuzz/corpus, and a failing input is left in build/fuzz.
 FUZZ_SECONDS ?= 600
 FUZZ_CXX ?= clang++
 FUZZ := $(BUILD)/fuzz
-FUZZ_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-FUZZ_TARGETS := $(notdir $(basename $(wildcard tests/fuzz/*.cpp)))
+FUZZERS := $(notdir $(basename $(wildcard tests/fuzz/*.cpp)))
+# This supplies main(). The default runs the files that it is given, and works with any compiler.
+FUZZ_DRIVER ?= $(BUILD)/obj/tests/fuzz/replay.o
 
-fuzz_objects = $(patsubst %.cpp,$(FUZZ)/obj/%.o,$(wildcard $(1:%=libstream/%/*.cpp)))
+$(BUILD)/obj/tests/fuzz/%.o: private override CXXFLAGS += -iquote tests
 
-$(FUZZ)/obj/%.o: %.cpp
+# All fuzzers define the same function, so each is a unit of its own.
+$(BUILD)/units/tests/fuzz/%.fuzzer.cpp:
 	@mkdir -p $(@D)
-	@echo "FUZZ $<"
-	@$(FUZZ_CXX) $(LANGUAGE) $(WARNINGS) -iquote tests $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
-	  -MMD -MP -c $< -o $@
+	@echo '#include "tests/fuzz/$*.cpp"  // NOLINT' >$@
 
-$(FUZZ)/bin/raw: $(call fuzz_objects,perfdata ndjson)
-$(FUZZ)/bin/ndjson: $(call fuzz_objects,ndjson)
-$(FUZZ)/bin/folded: $(call fuzz_objects,fold)
-$(FUZZ)/bin/%: $(FUZZ)/obj/tests/fuzz/%.o $(call fuzz_objects,base io event)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.fuzzer.o $(FUZZ_DRIVER) $(BUILD)/libstream.a
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(FUZZ_CXX) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
+	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # Raw seeds come from the tests' builder, and their decoded forms join the NDJSON seeds.
-$(FUZZ)/seeds: tests/programs/write_recordings.cpp $(wildcard tests/support/*record*.h) \
-               $(wildcard tests/fuzz/seeds/*/*) | $(BUILD)/bin/pevt-decode
-	@rm -rf $@ && mkdir -p $@/raw && cp -r tests/fuzz/seeds/. $@
-	@$(CXX) $(LANGUAGE) -iquote tests $< -lzstd -o $(FUZZ)/write-recordings
-	@cd $@/raw && ../../write-recordings
-	@for file in $@/raw/*.data; do \
-	  $(BUILD)/bin/pevt-decode $$file -o $@/ndjson/$${file##*/} || exit; \
+$(BUILD)/seeds: tests/programs/write_recordings.cpp $(wildcard tests/support/*record*.h) \
+                $(wildcard tests/fuzz/seeds/*/*) $(BUILD)/bin/pevt-decode
+	@rm -rf $@ $@.new && mkdir -p $@.new/raw && cp -r tests/fuzz/seeds/. $@.new
+	@$(CXX) $(LANGUAGE) -iquote tests $< -lzstd -o $(BUILD)/write-recordings
+	@cd $@.new/raw && ../../write-recordings
+	@for file in $@.new/raw/*.data; do \
+	  $(BUILD)/bin/pevt-decode $$file -o $@.new/ndjson/$${file##*/} 2>/dev/null || exit; \
 	done
+	@mv $@.new $@
 
-.PHONY: fuzz $(FUZZ_TARGETS:%=fuzz-%)
-fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+.PHONY: fuzz libfuzzer-build $(FUZZERS:%=fuzz-%)
+fuzz: $(FUZZERS:%=fuzz-%)
 
-$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: $(FUZZ)/bin/% $(FUZZ)/seeds
+libfuzzer-build:
+	@$(MAKE) BUILD=$(FUZZ) CXX=$(FUZZ_CXX) CXXFLAGS='-O1 $(SANITIZE) -fsanitize=fuzzer-no-link' \
+	  LDFLAGS=-fsanitize=fuzzer FUZZ_DRIVER= $(FUZZERS:%=$(FUZZ)/fuzzers/%)
+
+$(FUZZERS:%=fuzz-%): fuzz-%: libfuzzer-build $(BUILD)/seeds
 	@mkdir -p $(FUZZ)/corpus/$*
-	@$< -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ)/$*- $(FUZZ)/corpus/$* \
-	  $(FUZZ)/seeds/$* >$(FUZZ)/$*.log 2>&1 || { tail -n 60 $(FUZZ)/$*.log; false; }
+	@$(FUZZ)/fuzzers/$* -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ)/$*- \
+	  $(FUZZ)/corpus/$* $(BUILD)/seeds/$* >$(FUZZ)/$*.log 2>&1 || { tail -n 60 $(FUZZ)/$*.log; false; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"
 
--include $(wildcard $(FUZZ)/obj/*/*/*.d)
+# `make test-fuzzers` runs each fuzzer once over its seeds, on the objects of `make test-sanitized`.
+.PHONY: test-fuzzers replay-seeds $(FUZZERS:%=replay-%)
+test-fuzzers:
+	@$(MAKE) $(SANITIZED_BUILD) replay-seeds
+
+replay-seeds: $(FUZZERS:%=replay-%)
+
+$(FUZZERS:%=replay-%): replay-%: $(BUILD)/fuzzers/% $(BUILD)/seeds
+	@echo "REPLAY $*"
+	@timeout 300 $< $(BUILD)/seeds/$*/*

@@ -1,10 +1,10 @@
-# `make lint` checks all code, tests included. Each C++ file is checked again only when it changes.
+# `make lint` checks all code, tests included. Each C++ unit is checked again only when it changes.
 CODE_FOLDERS := libstream tools tests demo mk .ci
 code_files = $(shell find $(CODE_FOLDERS) -type f \( $(1) \))
 scripts_for = $(shell grep -rlE '^\#!.*\b($(1))\b' $(CODE_FOLDERS))
 # tests/programs holds inputs, whose odd code is the point, so they are only formatted.
-TIDY_SOURCES := $(wildcard libstream/*/*.cpp tools/*.cpp tests/unit/*/*.cpp tests/fuzz/*.cpp \
-                           tests/bench/*.cpp demo/*.cpp)
+TIDY_UNITS := $(call folders_with_code,libstream tools tests/unit tests/bench demo) \
+              tests/fuzz/replay $(FUZZERS:%=tests/fuzz/%.fuzzer)
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python lint-javascript lint-levels
 lint: lint-format lint-shell lint-python lint-javascript lint-levels lint-tidy
@@ -12,12 +12,13 @@ lint: lint-format lint-shell lint-python lint-javascript lint-levels lint-tidy
 lint-format:
 	@clang-format --dry-run --Werror $(call code_files,-name '*.cpp' -o -name '*.[ch]' -o -name '*.js')
 
-lint-tidy: $(TIDY_SOURCES:%.cpp=$(BUILD)/tidy/%.ok)
+lint-tidy: $(TIDY_UNITS:%=$(BUILD)/tidy/%.ok)
 
-$(BUILD)/tidy/%.ok: %.cpp .clang-tidy
+$(BUILD)/tidy/%.ok: $(BUILD)/units/%.cpp .clang-tidy
 	@mkdir -p $(@D)
-	@echo "TIDY $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -iquote tests >$@.log 2>&1 || { cat $@.log; false; }
+	@echo "TIDY $*"
+	@clang-tidy --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) -iquote tests \
+	  >$@.log 2>&1 || { cat $@.log; false; }
 	@$(CXX) $(LANGUAGE) -iquote tests -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
 
@@ -40,4 +41,4 @@ lint-javascript:
 lint-levels:
 	@tests/check-levels
 
--include $(wildcard $(TIDY_SOURCES:%.cpp=$(BUILD)/tidy/%.ok.d))
+-include $(wildcard $(TIDY_UNITS:%=$(BUILD)/tidy/%.ok.d))

@@ -1,21 +1,38 @@
 # One test program per folder of tests/unit: tests/unit/elf becomes build/tests/elf.
 UNIT_SUITES := $(notdir $(patsubst %/,%,$(wildcard tests/unit/*/)))
+# This chooses bats tests, in the syntax of `bats --filter-tags`.
+BATS_TAGS :=
 
 # Test code compiles several times faster unoptimised.
-$(BUILD)/obj/tests/unit/%.o: override CXXFLAGS += -O0 -g1 -iquote tests
+$(BUILD)/obj/tests/unit/%.o $(BUILD)/precompiled/tests.h.gch: \
+  private override CXXFLAGS += -O0 -g1 -iquote tests
+
+$(BUILD)/obj/tests/unit/%.o: $(BUILD)/units/tests/unit/%.cpp $(call precompiled,tests)
+	$(compile_unit)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libstream.a
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgmock -lgtest -lrapidcheck $(LIBRARIES) -o $@
 
-.PHONY: test
-test: all $(UNIT_SUITES:%=$(BUILD)/tests/%)
-	@tests/run $(BUILD)
+.PHONY: test test-programs test-sanitized test-threads
+test-programs: all $(UNIT_SUITES:%=$(BUILD)/tests/%)
 
-# The same suite, built with AddressSanitizer and UBSan in a folder of its own.
-SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+test: test-programs
+	@tests/run $(BUILD) '$(BATS_TAGS)' $(UNIT_SUITES)
 
-.PHONY: test-sanitized
+# The sanitizers' builds are unoptimised, since compiling them takes far longer than running them.
+# Clang instruments code for ASan and UBSan in two thirds of GCC's time.
+SANITIZED_CXX ?= clang++
+SANITIZE := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZED_BUILD := BUILD=$(BUILD)/sanitized CXX=$(SANITIZED_CXX) CXXFLAGS='-O0 $(SANITIZE)' \
+                   LDFLAGS=-fuse-ld=mold
+
+# This runs the same tests under AddressSanitizer and UBSan, except those of installing.
 test-sanitized:
-	@PERFPIPE_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CXXFLAGS='$(SANITIZE)' test
+	@PERFPIPE_SANITIZED=1 $(MAKE) $(SANITIZED_BUILD) BATS_TAGS='!packaging' test
+
+# This runs the bats tests with the tag `threads` under ThreadSanitizer.
+test-threads:
+	@PERFPIPE_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/threads CXXFLAGS='-O0 -g1 -fsanitize=thread' \
+	  LDFLAGS=-fuse-ld=mold BATS_TAGS=threads UNIT_SUITES= test
