@@ -18,6 +18,7 @@ enter_scratch() {
   cd "$BATS_TEST_TMPDIR" || return
   export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
   set -o pipefail
+  exec </dev/null  # GNU parallel leaves a pipe there, which a tool would take for its input
 }
 
 # compiled SOURCE [FLAG...]: prints the path of that program of tests/programs, which a run of the
