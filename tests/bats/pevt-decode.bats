@@ -78,9 +78,11 @@ agrees_with_perf() {
 }
 
 @test "hardware trace is skipped and counted" {
-  run -0 --separate-stderr pevt-decode "$BUILT/everything.pipe" "$BUILT/full-samples.data"
+  run -0 --separate-stderr pevt-decode "$BUILT/everything.pipe"
   # shellcheck disable=SC2154 # set by run
-  [[ $stderr == *"skipped 40 B"* ]]
+  [[ $stderr == *"skipped 24 B"* ]]
+  run -0 --separate-stderr pevt-decode "$BUILT/full-samples.data"
+  [[ $stderr == *"skipped 16 B"* ]]
 }
 
 @test "a recording that was written backwards" {
