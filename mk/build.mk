@@ -25,8 +25,8 @@ $(BUILD)/units/%.cpp: always
 	@printf '#include "%s"  // NOLINT\n' $(sort $(wildcard $*/*.cpp)) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-# ccache does not cache a unit that uses a precompiled header, so it gets none.
-PRECOMPILED ?= $(if $(findstring ccache,$(CXX)),,yes)
+# A wrapper such as ccache gets no precompiled header, since it could not cache the units then.
+PRECOMPILED ?= $(filter c++ g++% clang++%,$(notdir $(firstword $(CXX))))
 precompiled = $(if $(PRECOMPILED),$(BUILD)/precompiled/$(1).h.gch)
 COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) $(UNIT_WARNINGS) $(CPPFLAGS) $(CXXFLAGS)
 
