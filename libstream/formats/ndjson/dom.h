@@ -1,4 +1,4 @@
-// From simdjson's parsed elements to the event model's values. Private to this folder.
+// Turns simdjson's parsed elements into the event model's values. Only this folder includes it.
 #pragma once
 
 #include <simdjson.h>
@@ -11,7 +11,7 @@ namespace perfpipe::ndjson {
 using Element = simdjson::dom::element;
 using Member = simdjson::dom::key_value_pair;
 
-// Valid JSON that is no event. The reader reports it as damage and goes on.
+// The JSON is valid, but it is no event. The reader reports it as damage and goes on.
 class BadEvent : public Error {
  public:
   using Error::Error;
@@ -46,7 +46,6 @@ T as(const Member& member, std::string_view kind) {
   if (member.value.get(value) != simdjson::SUCCESS) throw_wrong_kind(member, kind);
   return value;
 }
-inline bool as_flag(const Member& member) { return as<bool>(member, "true or false"); }
 inline std::string_view as_text(const Member& member) {
   return as<std::string_view>(member, "a string");
 }

@@ -11,7 +11,7 @@ namespace {
 
 bool needs_no_escape(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
 
-// U+F780 to U+F7FF.
+// The escapes are the characters from U+F780 to U+F7FF.
 bool starts_with_byte_escape(std::string_view text) {
   return text.size() >= 3 && (text.starts_with("\xef\x9e") || text.starts_with("\xef\x9f"));
 }
@@ -52,7 +52,7 @@ struct ValueAppender {
     json += std::isfinite(number) ? fmt::to_string(number + 0.0) : "null";
   }
   void operator()(Hex pattern) const {
-    char digits[16];
+    char digits[kMaxHexDigits];
     json.append("\"0x").append(digits, put_hex_digits(digits, pattern.bits)) += '"';
   }
   void operator()(const std::string& text) const { append_string(json, text); }

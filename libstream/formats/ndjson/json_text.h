@@ -13,22 +13,25 @@
 
 namespace perfpipe::ndjson {
 
-// How many bytes at the start stand for themselves in a string.
+// Returns how many bytes at the start need no escape in a JSON string.
 size_t plain_length(Bytes bytes);
 
 void append_string(std::string& json, Bytes bytes);
 void append_value(std::string& json, const Value& value);
-// Each as `,"name":value`.
+// Appends each field as `,"name":value`.
 void append_members(std::string& json, const Fields& fields);
 
-// How every frame that Writer writes begins.
+// The fast path knows the parts of a line by these beginnings.
+inline constexpr std::string_view kSampleStart = R"({"type":"sample")";
+inline constexpr std::string_view kStackStart = R"(,"stack":[)";
 inline constexpr std::string_view kFrameStart = R"({"ip":"0x)";
 
 inline bool may_hold_escapes(std::string_view text) { return text.find('\xef') != text.npos; }
-// The bytes that a parsed JSON string stands for.
+// Returns the bytes that a parsed JSON string stands for.
 std::string unescape_bytes(std::string_view text);
 
-// Writes a number's hexadecimal digits and returns their end. It needs room for 16.
+inline constexpr size_t kMaxHexDigits = 16;
+// Writes a number's hexadecimal digits and returns their end. It needs room for kMaxHexDigits.
 inline char* put_hex_digits(char* out, u64 number) {
   static_assert(std::endian::native == std::endian::little);
   const auto eight_digits = [](u64 half) {
@@ -43,7 +46,7 @@ inline char* put_hex_digits(char* out, u64 number) {
   number <<= 4 * leading_zeros;
   const u64 digits[] = {eight_digits(number >> 32), eight_digits(number & 0xffffffff)};
   std::memcpy(out, digits, sizeof digits);
-  return out + 16 - leading_zeros;
+  return out + kMaxHexDigits - leading_zeros;
 }
 
 }  // namespace perfpipe::ndjson

@@ -22,10 +22,10 @@ std::string cause_of(simdjson::error_code error) {
   }
 }
 
-// The reading of one input.
-class Pass {
+// Divides one input into JSON documents, and reports those that are no events.
+class DocumentReader {
  public:
-  Pass(io::Input& input, EventParser& parser, Sink& sink)
+  DocumentReader(io::Input& input, EventParser& parser, Sink& sink)
       : input_(input), lines_(input, io::LineReader::Cr::kMayStay), parser_(parser), sink_(sink) {}
 
   void run() {
@@ -47,7 +47,7 @@ class Pass {
   }
 
   void take(std::string_view line) {
-    // Files joined with cat keep their marks.
+    // Files joined with cat keep their byte order marks.
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (!joiner_.empty() && line.starts_with(R"({"type":)")) report(kCutShort);
     if (joiner_.empty()) {
@@ -102,6 +102,6 @@ class Pass {
 Reader::Reader() : parser_(std::make_unique<EventParser>()) {}
 Reader::~Reader() = default;
 
-void Reader::read(io::Input& input, Sink& sink) { Pass(input, *parser_, sink).run(); }
+void Reader::read(io::Input& input, Sink& sink) { DocumentReader(input, *parser_, sink).run(); }
 
 }  // namespace perfpipe::ndjson

@@ -2,9 +2,11 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <map>
+
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/ndjson/json_text.h"
+#include "formats/ndjson/fields.h"
 #include "support/ndjson_text.h"
 
 namespace perfpipe::ndjson {
@@ -105,29 +107,91 @@ RC_GTEST_PROP(Ndjson, AnyBytesSurviveAsANameInValidUtf8, ()) {
   }
 }
 
+using Spellings = std::map<std::string_view, std::vector<std::string>>;
+
+// The first value of each field is spelled as the writer spells it.
+const Spellings kSampleValues = {
+    {"event", {R"("e")", R"("a\"b")", R"("é")", R"("")"}},
+    {"comm", {R"("c")", R"("\uf7ff")", R"("")"}},
+    {"pid", {"7", "-1", "2147483647"}},
+    {"tid", {"1", "17", "2"}},
+    {"time", {"0", "1.7e+18", "18446744073709551615"}},
+    {"cpu", {"0", "4294967295", "3.0"}},
+    {"period", {"250000", "0", R"("0x10")"}},
+    {"count", {"1", "12", "1e3"}},
+    {"mode", {R"("user")", R"("kernel")", R"("other")"}},
+    {"ip", {R"("0x1")", R"("0xFFFFFFFFFFFFFFFF")", "16"}},
+    {"exact_ip", {"true", "false"}},
+    {"addr", {R"("0x0")", R"("0x00f")", "null"}},
+    {"truncated", {"true", "false"}},
+    {"read", {R"([{"event":"x","delta":0,"value":5,"id":9,"lost":0},{"event":"","delta":1}])", "[]"}},
+    {"", {R"("id":3,"data_src":"0x5")", R"("data_src":"0x0F")", R"("mine":[{"stack":1}])"}},
+    {"regs",
+     {R"({"abi":"x86_64","ax":"0x1","r8":"0x2"})", R"({"abi":"arm","sp":"0x1","r0":"0x2"})"}},
+    {"user_stack", {R"("00ff")", R"("")"}},
+    {"callchain", {R"(["user","0x1"])", "[]", R"(["0x0A","kernel"])"}}};
+
+const Spellings kFrameValues = {
+    {"sym", {R"("f")", R"("g")", R"("},{\"ip\"")"}},
+    {"off", {"0", "1.0"}},
+    {"dso", {R"("/a")", R"("/\uf7ff")"}},
+    {"build_id", {R"("00ff")"}},
+    {"inode", {R"("8:1:2:3")"}},
+    {"dso_off", {R"("0x0")", "16"}},
+    {"file", {R"("a.c")"}},
+    {"line", {"3", "0"}},
+    {"why", {R"("no-map")"}},
+    {"kernel", {"true", "false"}},
+    {"inlined", {"true"}},
+    {"jit", {"true"}},
+    {"interrupted", {"true"}}};
+
+// Picks one of a field's values, or an empty string to leave the field out.
+using Pick = std::function<std::string(const std::vector<std::string>&)>;
+
+// The visitor throws for a field that has no values above, so a new field cannot go untested.
+auto member_adder(std::string& json, const Spellings& values, const Pick& pick) {
+  return [&](std::string_view name, const auto& /*field*/, auto /*codec*/) {
+    const std::string value = pick(values.at(name));
+    if (!value.empty()) json += name.empty() ? ',' + value : fmt::format(",\"{}\":{}", name, value);
+  };
+}
+
+std::string sample_members(const Pick& pick) {
+  std::string json = R"("type":"sample")";
+  const Sample sample;
+  for_each_sample_field(sample, member_adder(json, kSampleValues, pick));
+  return json;
+}
+
+std::string frame_text(const Pick& pick) {
+  std::string json = R"({"ip":"0x1")";
+  const Frame frame;
+  for_each_frame_field(frame, kNoObject, member_adder(json, kFrameValues, pick));
+  return json + '}';
+}
+
+TEST(Ndjson, EveryFieldIsWrittenAsItWasRead) {
+  const Pick first = [](const auto& values) { return values.front(); };
+  const std::string rest = sample_members(first) + ",\"stack\":[" + frame_text(first) + "]}\n";
+  EXPECT_EQ(rewritten_ndjson("{" + rest), "{" + rest);
+  EXPECT_EQ(rewritten_ndjson("{ " + rest), "{" + rest);
+}
+
 // A space after the brace is enough to turn the fast path away.
 RC_GTEST_PROP(Ndjson, TheFastPathReadsWhatTheGeneralOneDoes, ()) {
-  const std::vector<std::vector<std::string>> spellings = {
-      {R"("event":"e")", R"("event":"a\"b")", R"("event":"é")"},
-      {R"("pid":7)", R"("pid":-1)", R"("pid":2147483647)"},
-      {R"("tid":1)", R"("tid":17)", R"("tid":2)"},
-      {R"("time":0)", R"("time":1.7e+18)", R"("time":18446744073709551615)"},
-      {R"("ip":"0x1")", R"("ip":"0xFFFFFFFFFFFFFFFF")", R"("ip":16)"},
-      {R"("truncated":true)", R"("truncated":false)", R"("id":3)"},
-      {R"("regs":{"abi":"x86_64","ax":"0x1","r8":"0x2"})",
-       R"("regs":{"abi":"arm","sp":"0x1","r0":"0x2"})"},
-      {R"("callchain":["user","0x1"])", R"("callchain":[])", R"("mine":[{"stack":1}])"}};
+  // The fast path stops at the first odd spelling, so most must be the writer's.
+  const Pick any = [](const auto& values) -> std::string {
+    const int die = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 8));
+    return die < 3 ? "" : die < 7 ? values.front() : *rc::gen::elementOf(values);
+  };
   const auto frame = rc::gen::element<std::string>(
-      R"({"ip":"0x1"})", R"({"ip":"0x1","sym":"f"})", R"({"ip":"0x1","sym":"g"})",
-      R"({"ip":"0x11","sym":"f"})", R"({"sym":"f","ip":"0x2"})",
-      R"({"ip":"0x1","sym":"},{\"ip\""})");
+      frame_text(any), frame_text(any), R"({"ip":"0x1"})", R"({"ip":"0x1","sym":"f"})",
+      R"({"ip":"0x11","sym":"f"})", R"({"sym":"f","ip":"0x2"})");
   std::string compact;
   std::string spaced;
   for (int line = 0; line < 20; ++line) {
-    std::string members = R"("type":"sample")";
-    for (const auto& choices : spellings) {
-      if (*rc::gen::inRange(0, 4) != 0) members += ',' + *rc::gen::elementOf(choices);
-    }
+    std::string members = sample_members(any);
     const auto stack =
         *rc::gen::container<std::vector<std::string>>(*rc::gen::inRange(0, 5), frame);
     if (!stack.empty()) members += fmt::format(R"(,"stack":[{}])", fmt::join(stack, ","));
