@@ -2,18 +2,19 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/run.h"
-#include "formats/ndjson/reader.h"
-#include "formats/perfdata/reader.h"
+#include "cli/wrong_input.h"
 
 namespace perfpipe::cli {
 namespace {
+
+using readers::Content;
 
 constexpr u64 kMostDamageMessages = 10;
 
@@ -30,21 +31,58 @@ std::optional<struct stat> status_of(const std::string& path) {
   return result == 0 ? std::optional(status) : std::nullopt;
 }
 
-// Passes events on, noticing damage and samples from too early a stage.
-class Inspector final : public Sink {
+sighandler_t interrupt_handler() {
+  struct sigaction current {};
+  sigaction(SIGINT, nullptr, &current);
+  return current.sa_handler;
+}
+
+// Ctrl-C reaches every stage of a pipeline at once. A filter that reads a pipe outlives the first,
+// so that it can drain what the recorder still writes. The kernel restores SIG_DFL as it delivers
+// that signal, which is how we know of it later.
+void survive_one_interrupt() {
+  if (interrupt_handler() == SIG_IGN) return;  // a background job is meant to ignore Ctrl-C
+  struct sigaction once {};
+  once.sa_handler = [](int) {};
+  once.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &once, nullptr);
+}
+
+bool is_accepted(Content content, Accepts accepts) {
+  if (content == Content::kRawEvents) return accepts == Accepts::kRaw || accepts == Accepts::kAny;
+  return content == Content::kDecodedEvents && accepts != Accepts::kRaw;
+}
+
+// Refuses events at the first sample, since only a sample shows whether they have been through
+// psym.
+struct SampleRefuser final : Sink {
+  SampleRefuser(const io::Input& input, const std::string& tool) : input(input), tool(tool) {}
+  void on_sample(Sample& sample) override { throw_needs_pfold(input, !sample.stack.empty(), tool); }
+
+  const io::Input& input;
+  const std::string& tool;
+};
+
+}  // namespace
+
+// Passes events on, and notices damage and samples from too early a stage.
+class Filter::Inspector final : public Stage {
  public:
-  Inspector(Filter& filter, const io::Input& input, const Log& log, Takes stage, Sink& next)
-      : filter_(filter), input_(input), log_(log), stage_(stage), next_(next) {}
+  Inspector(Filter& filter, const io::Input& input, bool is_raw, Accepts accepts, Sink& next)
+      : Stage(next), filter_(filter), input_(input), is_raw_(is_raw), accepts_(accepts) {}
 
   void on_record(const Record& record) override {
-    if (const auto* damage = record.as<Damage>()) filter_.note_damage(*damage);
+    if (const auto* damage = record.as<Damage>()) {
+      // Damage that an earlier stage has passed on does not lie in this input.
+      filter_.note_damage(*damage, is_raw_ ? input_.name() : "the recording");
+    }
     next_.on_record(record);
   }
 
   void on_sample(Sample& sample) override {
     // A stack that jq has emptied still has psym's `comm` beside it.
-    if (stage_ == Takes::kNamed && sample.stack.empty() && !sample.comm) {
-      throw_needs_psym(input_, log_.tool());
+    if (accepts_ == Accepts::kSymbolized && sample.stack.empty() && !sample.comm) {
+      throw_needs_psym(input_, filter_.log_.tool());
     }
     next_.on_sample(sample);
   }
@@ -52,12 +90,9 @@ class Inspector final : public Sink {
  private:
   Filter& filter_;
   const io::Input& input_;
-  const Log& log_;
-  Takes stage_;
-  Sink& next_;
+  bool is_raw_;
+  Accepts accepts_;
 };
-
-}  // namespace
 
 Filter::Filter(Options& options, Log& log) : log_(log) {
   options.operands("FILE", paths_, "Inputs; - is stdin (default: stdin, else ./perf.data)");
@@ -70,22 +105,25 @@ Filter::Filter(Options& options, Log& log) : log_(log) {
   options.option("--debug", "symbols|unwind|type-profile", enable, "Explain decisions on stderr");
 }
 
-Filter::~Filter() = default;
-
 io::Output& Filter::output() {
   if (!output_) output_ = io::Output::open(output_path_);
   return *output_;
 }
 
-void Filter::read_events(Sink& sink, Takes stage, const Interest& interest) {
+void Filter::read_events(Sink& sink, Accepts accepts, const Interest& interest,
+                         const InputHandler& on_folded) {
+  readers_.interest = interest;
   Splitter splitter(sink);
-  for_each_input([&](io::Input& input, Encoding encoding) {
-    read_events(input, encoding, splitter, stage, interest);
+  for_each_input([&](io::Input& input, const Format& format) {
+    if (on_folded && format.content == Content::kFoldedStacks) return on_folded(input, format);
+    // One of several folded files is empty if no sample was chosen for it.
+    if (on_folded && format.content == Content::kNothing && paths_.size() > 1) return;
+    feed(input, format, splitter, accepts);
   });
   splitter.on_end();
 }
 
-void Filter::for_each_input(const std::function<void(io::Input&, Encoding)>& read) {
+void Filter::for_each_input(const InputHandler& read) {
   const std::vector<std::string> paths = chosen_paths();
   for (const std::string& path : paths) refuse_to_overwrite(path);
   for (const std::string& path : paths) {
@@ -101,32 +139,46 @@ void Filter::for_each_input(const std::function<void(io::Input&, Encoding)>& rea
         shares_terminal ? bar.clear() : bar.update(done, total);
       });
     }
-    read(input, tell_encoding(input));
+    read(input, readers::format_of(input));
   }
 }
 
-void Filter::read_events(io::Input& input, Encoding encoding, Splitter& sink, Takes stage,
+void Filter::read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                          const Interest& interest) {
+  readers_.interest = interest;
+  Splitter splitter(sink);
+  feed(input, format, splitter, accepts);
+  splitter.on_end();
+}
+
+void Filter::read_folded(io::Input& input, const Format& format,
+                         const std::function<void(const folded::FoldedLine&)>& on_line) {
+  if (format.content == Content::kFoldedStacks || format.content == Content::kNothing) {
+    return folded::read_folded(input, on_line,
+                               [&](const Damage& damage) { note_damage(damage, input.name()); });
+  }
+  SampleRefuser refuser(input, log_.tool());
+  if (format.content != Content::kRawEvents) feed(input, format, refuser, Accepts::kAny);
+  throw_needs_pfold(input, false, log_.tool());
+}
+
+void Filter::feed(io::Input& input, const Format& format, Sink& sink, Accepts accepts) {
   // An empty pipe is what jq or grep leaves when nothing matches.
-  if (encoding == Encoding::kEmpty && stage != Takes::kRaw && !input.is_regular_file()) {
+  if (format.content == Content::kNothing && accepts != Accepts::kRaw && !input.is_regular_file()) {
     return log_.say("{} is empty: the stage before this one wrote nothing", input.name());
   }
-  require_stage(input, encoding, stage, log_.tool());
-  Inspector inspector(*this, input, log_, stage, sink);
+  if (!is_accepted(format.content, accepts)) throw_wrong_format(input, format, log_.tool());
   input.on_blocking([&] {
     sink.on_pause();
     output().flush();
   });
-  raw_input_name_ = encoding == Encoding::kRaw ? input.name() : "";
-  if (encoding == Encoding::kRaw) return perfdata::read(input, inspector, interest);
-  if (!ndjson_) ndjson_ = std::make_unique<ndjson::Reader>();
-  ndjson_->read(input, inspector);
+  Inspector inspector(*this, input, format.content == Content::kRawEvents, accepts, sink);
+  format.read_events(input, inspector, readers_);
 }
 
-void Filter::note_damage(const Damage& damage) {
+void Filter::note_damage(const Damage& damage, std::string_view default_input) {
   if (++damage_count_ > kMostDamageMessages) return;
-  std::string_view input = damage.input;
-  if (input.empty()) input = raw_input_name_.empty() ? "the recording" : raw_input_name_.c_str();
+  const std::string_view input = damage.input.empty() ? default_input : damage.input;
   log_.say("{} is damaged at {} {}: {}", input, damage.unit_name(), damage.position, damage.cause);
 }
 
@@ -135,7 +187,7 @@ int Filter::finish() {
   if (damage_count_ > kMostDamageMessages) {
     log_.say("and damaged in {} more places", damage_count_ - kMostDamageMessages);
   }
-  if (drains_on_interrupt_ && was_interrupted()) return kInterrupted;
+  if (drains_on_interrupt_ && interrupt_handler() == SIG_DFL) return kInterrupted;
   return damage_count_ > 0 ? kDamaged : kDone;
 }
 

@@ -1,46 +1,63 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/log.h"
-#include "cli/encoding.h"
 #include "cli/options.h"
 #include "event/splitter.h"
-#include "io/input.h"
+#include "formats/folded/folded_reader.h"
+#include "formats/readers/readers.h"
 #include "io/output.h"
-
-namespace perfpipe::ndjson {
-class Reader;
-}
 
 namespace perfpipe::cli {
 
-// The manners that all filters share: choosing inputs and telling their encoding, the output,
-// flushing, progress, Ctrl-C, damage and the exit status.
+// How far along the pipeline a tool's events must have come.
+enum class Accepts : u8 {
+  kRaw,         // only perf's own format
+  kAny,         // raw or decoded
+  kDecoded,     // with or without names
+  kSymbolized,  // psym has named the stacks
+};
+
+// TRANSITIONAL BEGIN: pbuildid still uses these names.
+using Takes = Accepts;
+struct Encoding {
+  static constexpr auto kRaw = readers::Content::kRawEvents, kElf = readers::Content::kElf;
+  Encoding(const readers::Format& its_format) : format(its_format) {}
+  operator const readers::Format&() const { return format; }
+  bool operator==(readers::Content content) const { return format.content == content; }
+  const readers::Format& format;
+};
+// TRANSITIONAL END
+
+// Does what all filters do alike: it opens the inputs and the output, flushes, shows progress,
+// survives Ctrl-C, reports damage and chooses the exit status.
 class Filter {
  public:
+  using Format = readers::Format;
+  using InputHandler = std::function<void(io::Input&, const Format&)>;
+
   // Adds FILE operands, -i, -o, -f and --debug.
   Filter(Options& options, Log& log);
-  ~Filter();
 
-  // As given: operands and -i. Empty means the default input.
+  // These are the operands and -i as given. If there are none, the default input is read.
   const std::vector<std::string>& paths() const { return paths_; }
   io::Output& output();
 
-  // Reads every input into `sink`, then calls its on_end.
-  void read_events(Sink& sink, Takes stage, const Interest& interest = {});
+  // Reads all inputs as one stream of recordings. Inputs that hold folded stacks go to `on_folded`,
+  // and are refused if there is none.
+  void read_events(Sink& sink, Accepts accepts, const Interest& interest = {},
+                   const InputHandler& on_folded = {});
 
-  // The two halves of read_events, for tools that also take other encodings.
-  void for_each_input(const std::function<void(io::Input&, Encoding)>& read);
-  void read_events(io::Input& input, Encoding encoding, Splitter& sink, Takes stage,
+  // A tool that keeps its inputs apart walks them itself, and reads each with one of the next two.
+  void for_each_input(const InputHandler& read);
+  void read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                    const Interest& interest = {});
-
-  // Reports a `damage` record, and makes the exit status 3. read_events does so by itself.
-  void note_damage(const Damage& damage);
+  void read_folded(io::Input& input, const Format& format,
+                   const std::function<void(const folded::FoldedLine&)>& on_line);
 
   // Finishes the output and returns the exit status.
   int finish();
@@ -48,6 +65,10 @@ class Filter {
   [[noreturn]] void exit(int status);
 
  private:
+  class Inspector;
+
+  void feed(io::Input& input, const Format& format, Sink& sink, Accepts accepts);
+  void note_damage(const Damage& damage, std::string_view default_input);
   std::vector<std::string> chosen_paths() const;
   void refuse_to_overwrite(const std::string& input_path);
 
@@ -56,8 +77,7 @@ class Filter {
   std::string output_path_ = "-";
   bool force_ = false;
   std::optional<io::Output> output_;
-  std::unique_ptr<ndjson::Reader> ndjson_;  // owns the frames of every NDJSON input
-  std::string raw_input_name_;
+  readers::State readers_;
   u64 damage_count_ = 0;
   bool drains_on_interrupt_ = false;
 };

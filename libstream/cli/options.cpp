@@ -104,7 +104,7 @@ void Options::choice_of_words(const std::string& names, const std::vector<std::s
 
 void Options::operands(const std::string& metavar, std::vector<std::string>& target,
                        const std::string& help) {
-  // Not CLI11's own vector option, which would take an operand such as "[ -f a,b ]" apart.
+  // CLI11's own vector option would take an operand such as "[ -f a,b ]" apart.
   const auto add = [&target](const CLI::results_t& words) {
     target.insert(target.end(), words.begin(), words.end());
     return true;

@@ -11,12 +11,12 @@
 
 namespace perfpipe::cli {
 
-// A tool's command line. `names` is a list such as "-e,--event". Targets must outlive parse.
+// Parses a tool's command line. `names` is a list such as "-e,--event". Targets must outlive parse.
 class Options {
  public:
   using Handler = std::function<void(const std::string&)>;
 
-  // Thrown by parse once --help or --version has been answered.
+  // parse throws this once --help or --version has been answered.
   class Answered : public std::exception {};
 
   Options(const std::string& tool, const std::string& summary, const std::string& example);
@@ -52,7 +52,7 @@ class Options {
 
   void operands(const std::string& metavar, std::vector<std::string>& target,
                 const std::string& help);
-  // Operands that form a command: options end at its first word, or at "--".
+  // These operands form a command, so options end at its first word, or at "--".
   void command(std::vector<std::string>& target, const std::string& help);
 
   // Throws UsageError or Answered.

@@ -7,7 +7,7 @@
 
 namespace perfpipe::cli {
 
-// A bar on the terminal's status line, for work that turns out to take a while.
+// Draws a bar on the terminal's status line, for work that turns out to take a while.
 class ProgressBar {
  public:
   using Clock = std::chrono::steady_clock;
@@ -26,7 +26,7 @@ class ProgressBar {
   bool visible_ = false;
 };
 
-// Such as "[#####---------------]  25%  310.2 MB/s  0:12 left".
+// The text looks like "[#####---------------]  25%  310.2 MB/s  0:12 left".
 std::string progress_text(u64 done, u64 total, double seconds);
 
 }  // namespace perfpipe::cli

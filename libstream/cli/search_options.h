@@ -5,7 +5,7 @@
 
 namespace perfpipe::cli {
 
-// The options of every tool that looks for binaries and debug files.
+// Adds the options of every tool that looks for binaries and debug files.
 inline void add_search_options(Options& options, objects::SearchPaths& paths) {
   options.option("--symfs", "DIR", paths.symfs, "Look for the recording's files under DIR");
   options.option("--debug-dir", "DIR", paths.debug_dirs,

@@ -14,8 +14,8 @@ std::optional<std::string_view> LineReader::next() {
     const u64 start = input_.offset();
     const size_t lf = text.find('\n', std::max(no_lf_before_, start) - start);
     no_lf_before_ = start + std::min(lf, text.size());
-    const bool heeds_cr = lf == Bytes::npos || cr_ == Cr::kEndsLine;
-    const size_t end = !heeds_cr ? lf : std::min(lf, text.substr(0, lf).find('\r', searched));
+    const bool cr_ends_line = lf == Bytes::npos || cr_ == Cr::kEndsLine;
+    const size_t end = !cr_ends_line ? lf : std::min(lf, text.substr(0, lf).find('\r', searched));
 
     if (std::min(end, text.size()) > kMaxLineSize) {
       throw Malformed(start, "the line is longer than the limit of {} MiB", kMaxLineSize >> 20);

@@ -16,18 +16,18 @@ class LineReader {
 
   explicit LineReader(Input& input, Cr cr = Cr::kEndsLine) : input_(input), cr_(cr) {}
 
-  // The next line without its ending, valid until the next call and followed by Input::kPadding
-  // readable bytes. Throws Malformed for a line that is too long.
+  // Returns the next line without its ending. It lasts until the next call, and is followed by
+  // Input::kPadding readable bytes. Throws Malformed for a line that is too long.
   std::optional<std::string_view> next();
 
-  // Of the line last returned or refused, from 1.
+  // Returns the number of the line last returned or refused, counting from 1.
   u64 line_number() const { return line_number_; }
 
  private:
   Input& input_;
   Cr cr_;
   u64 line_number_ = 0;
-  u64 no_lf_before_ = 0;  // an input offset; spares CR-only text a search per line
+  u64 no_lf_before_ = 0;  // this input offset spares CR-only text a search for each line
   bool after_cr_ = false;
 };
 

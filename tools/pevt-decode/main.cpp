@@ -1,7 +1,7 @@
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "formats/ndjson/writer.h"
-#include "formats/perfdata/aux_tally.h"
+#include "formats/perfdata/decode/aux_tally.h"
 
 using namespace perfpipe;
 
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
 
     ndjson::Writer writer(filter.output());
     perfdata::AuxTally tally(writer, log);
-    filter.read_events(tally, cli::Takes::kRaw, interest);
+    filter.read_events(tally, cli::Accepts::kRaw, interest);
     return filter.finish();
   });
 }

@@ -1,7 +1,6 @@
 // pflame: draw folded stacks.
 #include "base/error.h"
 #include "cli/filter.h"
-#include "cli/folded_input.h"
 #include "cli/run.h"
 #include "views/flame/flame_svg.h"
 
@@ -27,9 +26,9 @@ int main(int argc, char** argv) {
 
     flame::FlameStacks stacks(shape);
     Side side = shape.compare ? Side::kBefore : Side::kAfter;
-    filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
-      cli::read_folded(filter, input, encoding, log.tool(),
-                       [&](const folded::FoldedLine& line) { stacks.add(line, side); });
+    filter.for_each_input([&](io::Input& input, const readers::Format& format) {
+      filter.read_folded(input, format,
+                         [&](const folded::FoldedLine& line) { stacks.add(line, side); });
       side = Side::kAfter;
     });
     flame::write_flame_svg(stacks, style, filter.output());

@@ -1,7 +1,6 @@
 // pfold: add up stacks.
 #include "base/error.h"
 #include "cli/filter.h"
-#include "cli/folded_input.h"
 #include "cli/run.h"
 #include "fold_request.h"
 #include "formats/folded/folded_writer.h"
@@ -16,16 +15,12 @@ namespace {
 profile::Folder fold_inputs(cli::Filter& filter, const cli::FoldRequest& request,
                             profile::Labels& labels, const Log& log) {
   profile::Folder folder(request.folder_options(), labels, log);
-  Splitter splitter(folder);
-  filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
-    if (!cli::is_folded(filter, input, encoding)) {
-      return filter.read_events(input, encoding, splitter, cli::Takes::kNamed);
-    }
-    if (encoding != cli::Encoding::kEmpty) request.check_folded_input(input.name());
-    cli::read_folded(filter, input, encoding, log.tool(),
-                     [&](const folded::FoldedLine& line) { folder.on_folded(line); });
-  });
-  splitter.on_end();
+  const auto add_folded = [&](io::Input& input, const readers::Format& format) {
+    request.check_folded_input(input.name());
+    filter.read_folded(input, format,
+                       [&](const folded::FoldedLine& line) { folder.on_folded(line); });
+  };
+  filter.read_events(folder, cli::Accepts::kSymbolized, {}, add_folded);
   return folder;
 }
 

@@ -34,14 +34,8 @@ int main(int argc, char** argv) {
     options.parse(argc, argv);
 
     script::ScriptWriter writer(filter.output(), script);
-    Splitter splitter(writer);
-    filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
-      // Tracepoints and the records that --show options ask for are worth reading without names.
-      const bool is_ndjson = encoding == cli::Encoding::kNdjson;
-      filter.read_events(input, encoding, splitter,
-                         is_ndjson ? cli::Takes::kAny : cli::Takes::kNamed);
-    });
-    splitter.on_end();
+    // Tracepoints and the records that --show options ask for are worth reading without names.
+    filter.read_events(writer, cli::Accepts::kDecoded);
     if (writer.lacked_names()) log.say("for names, put psym before this: psym FILE | pscript");
     return filter.finish();
   });

@@ -30,7 +30,7 @@ int ptype(int argc, char** argv, Log& log) {
   io::Output& output = filter.output();
   ndjson::Writer writer(output);
   datatype::Annotator annotator(finder, log, wants_json ? &writer : nullptr);
-  filter.read_events(annotator, cli::Takes::kNamed);
+  filter.read_events(annotator, cli::Accepts::kSymbolized);
 
   const datatype::Profile& profile = annotator.profile();
   const bool has_nothing = !wants_json && write_layouts(profile, only_type, output) == 0;

@@ -54,9 +54,9 @@ struct SplitLine {
 };
 
 // Holds bad lines back until something shows that the input is folded text at all.
-class Faults {
+class BadLines {
  public:
-  Faults(const io::Input& input, const std::function<void(const Damage&)>& on_damage)
+  BadLines(const io::Input& input, const std::function<void(const Damage&)>& on_damage)
       : input_(input), on_damage_(on_damage) {}
 
   void add(u64 line, const std::string& cause) {
@@ -96,7 +96,7 @@ void read_folded(io::Input& input, const std::function<void(const FoldedLine&)>&
                  const std::function<void(const Damage&)>& on_damage) {
   input.begin_text();
   io::LineReader lines(input);
-  Faults faults(input, on_damage);
+  BadLines bad_lines(input, on_damage);
   std::vector<std::string_view> names;
   try {
     while (const std::optional<std::string_view> next = lines.next()) {
@@ -104,18 +104,18 @@ void read_folded(io::Input& input, const std::function<void(const FoldedLine&)>&
       const SplitLine line(text);
       if (text.empty() || is_comment(text, line.weight.has_value())) continue;
       if (line.weight) {
-        faults.note_folded();
+        bad_lines.note_folded();
         split_names(line.stack, names);
         on_line({names, *line.weight});
       } else {
-        if (lines.line_number() == 1 && text.find(';') != text.npos) faults.note_folded();
-        faults.add(lines.line_number(), line.why_no_weight());
+        if (lines.line_number() == 1 && text.find(';') != text.npos) bad_lines.note_folded();
+        bad_lines.add(lines.line_number(), line.why_no_weight());
       }
     }
   } catch (const Malformed& fault) {
-    faults.add(lines.line_number(), fault.what());
+    bad_lines.add(lines.line_number(), fault.what());
   }
-  faults.refuse_if_any_held();
+  bad_lines.refuse_if_any_held();
 }
 
 }  // namespace perfpipe::folded

@@ -49,8 +49,8 @@ simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
   return SUCCESS;
 }
 
-// Reads a line in three parts: the fields that match, any others, and the stack. If each part is valid
-// JSON, so is the whole.
+// Reads a line in three parts: the fields that match, any others, and the stack. If each part is
+// valid JSON, so is the whole.
 bool EventParser::read_compact_sample(std::string_view json) {
   if (!take_prefix(json, kSampleStart)) return false;
   start_sample();

@@ -68,7 +68,8 @@ struct FieldWriter {
   Json& json;
 
   template <class T, class Codec>
-  [[gnu::always_inline]] void operator()(std::string_view name, const T& field, Codec /*codec*/) const {
+  [[gnu::always_inline]] void operator()(std::string_view name, const T& field,
+                                         Codec /*codec*/) const {
     if constexpr (!requires { Codec::kIsAlwaysWritten; }) {
       if constexpr (requires { field.empty(); }) {
         if (field.empty()) return;
@@ -111,7 +112,8 @@ struct FieldMatcher {
   [[gnu::always_inline]] void operator()(std::string_view name, auto& field, Codec /*codec*/) {
     if constexpr (requires { Codec::match(json, value_in(field), storage); }) {
       std::string_view rest = json;
-      if (!take_prefix(rest, ",\"") || !take_prefix(rest, name) || !take_prefix(rest, "\":")) return;
+      if (!take_prefix(rest, ",\"") || !take_prefix(rest, name) || !take_prefix(rest, "\":"))
+        return;
       std::remove_reference_t<decltype(value_in(field))> value{};
       if (!Codec::match(rest, value, storage)) return;
       if (!rest.starts_with(',') && !rest.starts_with('}')) return;  // 1.7e+18 goes on after the 1
@@ -121,7 +123,8 @@ struct FieldMatcher {
   }
 
   // Only these two are common enough to deserve the fast path.
-  [[gnu::always_inline]] void operator()(std::string_view /*name*/, Fields& fields, OtherFields /*codec*/) {
+  [[gnu::always_inline]] void operator()(std::string_view /*name*/, Fields& fields,
+                                         OtherFields /*codec*/) {
     std::optional<u64> id;
     std::optional<std::string_view> data_source;
     (*this)("id", id, Decimal());

@@ -47,7 +47,7 @@ std::string cache_event_name(u32 config) {
   return cache.empty() || what.empty() ? "" : fmt::format("{}-{}", cache, what);
 }
 
-// Empty if the event has no generic name.
+// The name is empty if the event has no generic one.
 std::string generic_name(const Attr& attr) {
   // On machines with two kinds of core, the upper half of a hardware config picks the PMU.
   const auto lower_config = static_cast<u32>(attr.config);

@@ -9,7 +9,7 @@ namespace perfpipe::perfdata {
 
 // A perf_event_attr of any age and either byte order. What the writer did not know of is zero.
 struct Attr {
-  // Positions among the bit-fields.
+  // The values are positions among the bit-fields.
   enum class Flag : u8 {
     kInherit = 1,
     kExcludeUser = 4,
@@ -46,7 +46,7 @@ struct Attr {
   u64 config3 = 0;
   u64 config4 = 0;
 
-  // The size that the attr at the cursor gives itself. Throws Malformed.
+  // Returns the size that the attr at the cursor gives itself. Throws Malformed.
   static u32 size_at(Cursor in);
   // `in` holds the attr and nothing else. Throws Malformed.
   static Attr parse(Cursor in);
@@ -54,7 +54,7 @@ struct Attr {
   bool has(Flag flag) const { return (flags >> static_cast<unsigned>(flag) & 1) != 0; }
   bool samples(u64 field) const { return (sample_type & field) != 0; }
 
-  // As one would ask perf for this event, such as "cpu-clock:u".
+  // Spells the event as one would ask perf for it, such as "cpu-clock:u".
   std::string usual_name() const;
   void describe(Fields& fields) const;
 };

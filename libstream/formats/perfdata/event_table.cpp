@@ -41,8 +41,8 @@ void EventTable::add(const Attr& attr, Cursor ids) {
 
   only_ = event.index == 0 ? &event : nullptr;
   if (event.index == 0) {
-    stranger_ = event;
-    stranger_->name = kUnknownName;
+    unknown_event_ = event;
+    unknown_event_->name = kUnknownName;
     if (attr.samples(PERF_SAMPLE_IDENTIFIER)) {
       sample_id_at_ = RawRecord::kHeaderSize;
       trailer_id_back_ = has_trailer ? sizeof(u64) : 0;
@@ -51,7 +51,7 @@ void EventTable::add(const Attr& attr, Cursor ids) {
       trailer_id_back_ = has_trailer ? size_of(attr, kTrailerFromId) : 0;
     }
   } else if (!same_layout(attr, events_.front().attr)) {
-    stranger_.reset();
+    unknown_event_.reset();
   }
   while (ids.remaining() >= sizeof(u64)) add_id(event, ids.read<u64>("event id"), ids.offset());
 }
@@ -81,7 +81,7 @@ const Event* EventTable::look_up(const RawRecord& record) const {
   if (id == 0 && !record.is_sample()) return first;
   if (const Event* event = with_id(id)) return event;
   if (id == 0 || !record.is_sample()) return first;
-  return stranger_ ? &*stranger_ : nullptr;
+  return unknown_event_ ? &*unknown_event_ : nullptr;
 }
 
 }  // namespace perfpipe::perfdata

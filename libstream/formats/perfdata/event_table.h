@@ -21,7 +21,7 @@ struct Event {
   size_t trailer_time_back = 0;  // from the end of other records; 0 if they have no time
 };
 
-// A recording's events, and which of them a record belongs to.
+// Holds a recording's events, and tells which of them a record belongs to.
 class EventTable {
  public:
   static constexpr std::string_view kUnknownName = "[unknown]";
@@ -35,12 +35,12 @@ class EventTable {
   Event* with_id(u64 id) const;
   const Event* at(u64 index) const { return index < events_.size() ? &events_[index] : nullptr; }
 
-  // Null if there are no events, or if a sample's id is unknown and so is its layout.
+  // Returns null if there are no events, or if a sample's id is unknown and so is its layout.
   const Event* event_of(const RawRecord& record) const {
     return only_ != nullptr ? only_ : look_up(record);
   }
 
-  // Of a record from the kernel. Nothing if its event does not ask for times.
+  // The record must be from the kernel. It has no time unless its event asks for one.
   std::optional<u64> time_of(const RawRecord& record) const {
     const Event* event = event_of(record);
     if (event == nullptr) return std::nullopt;
@@ -55,11 +55,11 @@ class EventTable {
 
   std::deque<Event> events_;
   const Event* only_ = nullptr;
-  // Stands in for the event of an unknown id, while all events lay out their samples alike.
-  std::optional<Event> stranger_;
+  // This stands in for the event of an unknown id, while all events lay out their samples alike.
+  std::optional<Event> unknown_event_;
   HashMap<u64, Event*> by_id_;
   u64 id_count_ = 0;
-  // Where all events keep their id, counted as for times.
+  // All events keep their id in one place, counted from the start or the end as for times.
   size_t sample_id_at_ = 0;
   size_t trailer_id_back_ = 0;
 };

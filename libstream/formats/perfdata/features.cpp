@@ -237,7 +237,7 @@ struct FeatureHandler {
   Value (*read)(FeatureReader&);
 };
 
-// By number, from 1.
+// The rows are in the order of their numbers, from 1.
 constexpr std::array<FeatureHandler, 36> kFeatureHandlers = {{
     {"tracing_data", tracing_data},
     {"build_id", build_ids},

@@ -14,7 +14,7 @@ inline constexpr u64 kDirFormat = 24;
 inline constexpr u64 kSimpleperfMetaInfo = 129;
 }  // namespace feature
 
-// A `feature` record, or an `unknown` one. `cpu_count` is from `nrcpus`. Throws Malformed.
+// Returns a `feature` record, or an `unknown` one. `cpu_count` is from `nrcpus`. Throws Malformed.
 Record decode_feature(u64 number, Cursor payload, u64 cpu_count);
 
 }  // namespace perfpipe::perfdata

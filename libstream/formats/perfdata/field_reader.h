@@ -24,7 +24,7 @@ class FieldReader {
   i64 int64(const char* name);
   u64 hex64(const char* name);
 
-  // A string in a room of fixed size, or in the rest if that is smaller.
+  // Reads a string that is padded to `room` bytes, or to the end if that comes first.
   void text(const char* name, size_t room = Bytes::npos);
   // perf's own strings have a 32-bit length before them, and its lists of them a 32-bit count.
   void string(const char* name);

@@ -181,7 +181,7 @@ struct KernelHandler {
   void (*read)(KernelReader&);
 };
 
-// By number, from 1.
+// The rows are in the order of their numbers, from 1.
 constexpr std::array<KernelHandler, 22> kKernelHandlers = {{
     {"mmap", mmap},
     {"lost", lost},

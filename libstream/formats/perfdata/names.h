@@ -6,7 +6,7 @@
 
 namespace perfpipe::perfdata {
 
-// The names of the numbers from 0 up, given as one string of words. "-" leaves a gap.
+// Names the numbers from 0 up, by one string of words. "-" leaves a gap.
 class Names {
  public:
   constexpr explicit Names(std::string_view words) {
@@ -17,18 +17,18 @@ class Names {
     }
   }
 
-  // Empty if the number has no name.
+  // The name is empty if the number has none.
   std::string_view operator[](u64 number) const {
     return number < names_.size() ? names_[number] : "";
   }
 
-  // The name, or else the number in decimal.
+  // Returns the name, or else the number in decimal.
   std::string of(u64 number) const {
     const std::string_view name = (*this)[number];
     return name.empty() ? std::to_string(number) : std::string(name);
   }
 
-  // Those of the positions of the set bits.
+  // Returns the names of the bits that are set.
   Array of_bits(u64 bits) const {
     Array names;
     for (unsigned bit = 0; bit < 64; ++bit) {

@@ -1,3 +1,4 @@
+// This is how the rest of the library reads perf's format. container/ implements it.
 #pragma once
 
 #include "event/sink.h"
@@ -5,7 +6,7 @@
 
 namespace perfpipe::perfdata {
 
-// Whether these first bytes of an input (8 or more, or all of it) are perf's magic.
+inline constexpr size_t kMagicSize = 8;
 bool has_magic(Bytes start);
 
 // Reads one recording in file, pipe or directory mode. The sink gets a `header`, the features and

@@ -124,27 +124,27 @@ const Spellings kSampleValues = {
     {"exact_ip", {"true", "false"}},
     {"addr", {R"("0x0")", R"("0x00f")", "null"}},
     {"truncated", {"true", "false"}},
-    {"read", {R"([{"event":"x","delta":0,"value":5,"id":9,"lost":0},{"event":"","delta":1}])", "[]"}},
+    {"read",
+     {R"([{"event":"x","delta":0,"value":5,"id":9,"lost":0},{"event":"","delta":1}])", "[]"}},
     {"", {R"("id":3,"data_src":"0x5")", R"("data_src":"0x0F")", R"("mine":[{"stack":1}])"}},
     {"regs",
      {R"({"abi":"x86_64","ax":"0x1","r8":"0x2"})", R"({"abi":"arm","sp":"0x1","r0":"0x2"})"}},
     {"user_stack", {R"("00ff")", R"("")"}},
     {"callchain", {R"(["user","0x1"])", "[]", R"(["0x0A","kernel"])"}}};
 
-const Spellings kFrameValues = {
-    {"sym", {R"("f")", R"("g")", R"("},{\"ip\"")"}},
-    {"off", {"0", "1.0"}},
-    {"dso", {R"("/a")", R"("/\uf7ff")"}},
-    {"build_id", {R"("00ff")"}},
-    {"inode", {R"("8:1:2:3")"}},
-    {"dso_off", {R"("0x0")", "16"}},
-    {"file", {R"("a.c")"}},
-    {"line", {"3", "0"}},
-    {"why", {R"("no-map")"}},
-    {"kernel", {"true", "false"}},
-    {"inlined", {"true"}},
-    {"jit", {"true"}},
-    {"interrupted", {"true"}}};
+const Spellings kFrameValues = {{"sym", {R"("f")", R"("g")", R"("},{\"ip\"")"}},
+                                {"off", {"0", "1.0"}},
+                                {"dso", {R"("/a")", R"("/\uf7ff")"}},
+                                {"build_id", {R"("00ff")"}},
+                                {"inode", {R"("8:1:2:3")"}},
+                                {"dso_off", {R"("0x0")", "16"}},
+                                {"file", {R"("a.c")"}},
+                                {"line", {"3", "0"}},
+                                {"why", {R"("no-map")"}},
+                                {"kernel", {"true", "false"}},
+                                {"inlined", {"true"}},
+                                {"jit", {"true"}},
+                                {"interrupted", {"true"}}};
 
 // Picks one of a field's values, or an empty string to leave the field out.
 using Pick = std::function<std::string(const std::vector<std::string>&)>;

@@ -1,4 +1,4 @@
-#include "formats/perfdata/scanner.h"
+#include "formats/perfdata/container/scanner.h"
 
 #include "base/error.h"
 #include "formats/perfdata/limits.h"
@@ -20,7 +20,7 @@ inline void Scanner::route(const RawRecord& record, const Lease& lease, bool dec
   if (record.is_from_kernel() && decoder_.interest().data) {
     return orderer_.add(record, lease, decompressed);
   }
-  if (record.type == record_type::kFinishedRound && rounds_ == Rounds::kHeed) {
+  if (record.type == record_type::kFinishedRound && rounds_ == Rounds::kUse) {
     orderer_.finish_round();
   }
   decoder_.take(record);
@@ -31,10 +31,10 @@ bool Scanner::advance() {
   for (RawRecord record; framer_.next(record);) {
     if (is_compressed(record)) {
       scan_compressed(record);
-      return !decoder_.is_satisfied();
+      return !decoder_.is_done();
     }
     route(record, source.lease(), false);
-    if (decoder_.is_satisfied()) return false;
+    if (decoder_.is_done()) return false;
   }
   limit_memory();
   if (!framer_.at_next_recording()) {

@@ -1,4 +1,4 @@
-// The parts of a sample that only Sample::details holds.
+// These decode the parts of a sample that only Sample::details holds.
 #pragma once
 
 #include "base/cursor.h"
@@ -10,7 +10,7 @@ namespace perfpipe::perfdata {
 // `counters` holds a word for each entry, or nothing.
 Array describe_branches(Cursor entries, Cursor counters);
 
-// What a data_src word says about a memory access. Empty if it says nothing.
+// Returns what a data_src word says about a memory access, which may be nothing.
 Fields describe_data_source(u64 word);
 
 Fields describe_registers(const Registers& registers);

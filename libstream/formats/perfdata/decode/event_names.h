@@ -7,19 +7,19 @@
 
 namespace perfpipe::perfdata {
 
-// The names that a recording gives its events. Each age of perf had its own way, and a name may
-// come before or after its attr.
+// Collects the names that a recording gives its events. Each age of perf had its own way, and a
+// name may come before or after its attr.
 class EventNames {
  public:
-  // The value of an `event_desc` feature.
+  // Takes the value of an `event_desc` feature.
   void note_descriptions(const Value& descriptions);
   void note_update(u64 id, std::string_view name) { by_id_[id] = name; }
   // The oldest way knows only the config, so it is believed only for tracepoints.
   void note_tracepoint(u64 config, std::string_view name) { tracepoints_[config] = name; }
-  // Pairs of strings, one of which lists "name,type,config" lines.
+  // Takes pairs of strings, one of which lists "name,type,config" lines.
   void note_simpleperf_meta_info(Bytes pairs);
 
-  // Empty if the recording has not named the event.
+  // The name is empty if the recording has not named the event.
   std::string_view stored_name(const Event& event) const;
 
  private:

@@ -1,8 +1,8 @@
-#include "formats/perfdata/sample_decoder.h"
+#include "formats/perfdata/decode/sample_decoder.h"
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/perfdata/sample_details.h"
+#include "formats/perfdata/decode/sample_details.h"
 
 namespace perfpipe::perfdata {
 namespace {
@@ -32,7 +32,7 @@ std::string_view arch_with_registers(u64 mask) {
                                                      : "";
 }
 
-// Whether the bytes are exactly the fields that follow a branch stack.
+// Tells whether the bytes are exactly the fields that follow a branch stack.
 bool ends_exactly(Cursor in, const Attr& attr) {
   const auto skip_registers = [&in](u64 mask) {
     if (in.read<u64>("abi") != 0) in.take_array(std::popcount(mask), sizeof(u64), "registers");

@@ -1,4 +1,4 @@
-#include "formats/perfdata/source.h"
+#include "formats/perfdata/container/source.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "formats/perfdata/event_names.h"
+#include "formats/perfdata/decode/event_names.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "formats/perfdata/sample_details.h"
+#include "formats/perfdata/decode/sample_details.h"
 
 #include "formats/perfdata/names.h"
 #include "formats/perfdata/raw_record.h"

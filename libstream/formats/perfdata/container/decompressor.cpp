@@ -1,4 +1,4 @@
-#include "formats/perfdata/decompressor.h"
+#include "formats/perfdata/container/decompressor.h"
 
 #include <zstd.h>
 

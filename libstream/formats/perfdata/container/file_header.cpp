@@ -1,7 +1,7 @@
-#include "formats/perfdata/file_header.h"
+#include "formats/perfdata/container/file_header.h"
 
 #include "base/error.h"
-#include "formats/perfdata/decoder.h"
+#include "formats/perfdata/decode/decoder.h"
 #include "formats/perfdata/raw_record.h"
 
 namespace perfpipe::perfdata {
@@ -116,7 +116,8 @@ FileHeader FileHeader::parse(Bytes file) {
 bool FileHeader::is_finished(Bytes file) const {
   if (data.size != 0) return true;
   if (features.empty()) return data.offset >= file.size();
-  // No data at all, then. A record in place of the feature table would make a wild first entry.
+  // The file claims to have no data. A record in place of the feature table would make a wild first
+  // entry.
   if (!feature_table().lies_in(file)) return false;
   Cursor table = feature_table().open(file, order, "the feature table does");
   const Section first = Section::read(table, "feature table");

@@ -15,7 +15,7 @@ class SampleDecoder {
  public:
   SampleDecoder(const EventTable& events, bool wants_details);
 
-  // The recording's `uname -m`, which gives registers their names.
+  // `arch` is the recording's `uname -m`, which gives registers their names.
   void set_arch(std::string_view arch);
   void set_tracing_data(tracepoint::TracingData data);
 

@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "formats/perfdata/directory.h"
+#include "formats/perfdata/container/directory.h"
+#include "formats/perfdata/container/file_header.h"
+#include "formats/perfdata/container/scanner.h"
 #include "formats/perfdata/features.h"
-#include "formats/perfdata/file_header.h"
-#include "formats/perfdata/scanner.h"
 
 namespace perfpipe::perfdata {
 namespace {
 
-// Reads one stream to its end. `size` is that of a mapped file, else 0. False after damage.
+// Reads one stream to its end. `size` is that of a mapped file, else 0. It returns false after
+// damage.
 bool read_stream(const io::Input& input, Source& source, std::endian order, u64 size,
                  BlockPool& pool, Decoder& decoder) {
   Orderer orderer(decoder);
-  Scanner scanner(source, order, Scanner::Rounds::kHeed, pool, orderer, decoder);
+  Scanner scanner(source, order, Scanner::Rounds::kUse, pool, orderer, decoder);
   const bool is_whole = decoder.attempt([&] {
     while (scanner.advance()) {
       if (size != 0) input.report_progress(source.offset(), size);
@@ -29,7 +30,7 @@ void read_file_mode(io::Input& input, Decoder& decoder) {
   const io::MappedFile file = input.map();
   const FileHeader header = FileHeader::parse(file.bytes());
   const Section data = read_head(file.bytes(), header, decoder);
-  if (decoder.is_satisfied()) return;
+  if (decoder.is_done()) return;
   if (std::ranges::count(header.features, feature::kDirFormat) != 0) {
     decoder.note_damage(data.offset + data.size,
                         "the samples are in the files beside this one; name their directory");
@@ -53,7 +54,7 @@ void read_pipe_mode(const io::Input& input, Source& source, u64 size, BlockPool&
       }
       source.consume(Preamble::kSize);
       more = read_stream(input, source, preamble.order, size, pool, decoder) &&
-             !decoder.is_satisfied() && has_magic(source.window());
+             !decoder.is_done() && has_magic(source.window());
     });
     decoder.finish();
   }
@@ -61,14 +62,14 @@ void read_pipe_mode(const io::Input& input, Source& source, u64 size, BlockPool&
 
 bool starts_pipe_mode(Bytes start) {
   if (start.size() < Preamble::kSize) return false;
-  const u64 size = load<u64>(start.data() + 8);
+  const u64 size = load<u64>(start.data() + kMagicSize);
   return size == Preamble::kSize || byte_swapped(size) == Preamble::kSize;
 }
 
 }  // namespace
 
 bool has_magic(Bytes start) {
-  const Bytes magic = start.substr(0, 8);
+  const Bytes magic = start.substr(0, kMagicSize);
   return magic == "PERFILE2" || magic == "2ELIFREP" || magic == "PERFFILE" || magic == "ELIFFREP";
 }
 

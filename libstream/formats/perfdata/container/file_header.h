@@ -8,7 +8,7 @@ namespace perfpipe::perfdata {
 
 class Decoder;
 
-// The first bytes of every recording, which are all the header that pipe mode has.
+// Every recording starts with these bytes, and they are all the header that pipe mode has.
 struct Preamble {
   static constexpr size_t kSize = 16;
 
@@ -46,7 +46,7 @@ struct FileHeader {
   Section feature_table() const {
     return {data.offset + data.size, features.size() * Section::kSize};
   }
-  // False if the recorder never came back to fill in the size of the data.
+  // A file is unfinished if the recorder never came back to fill in the size of the data.
   bool is_finished(Bytes file) const;
 };
 

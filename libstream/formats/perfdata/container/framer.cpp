@@ -1,4 +1,4 @@
-#include "formats/perfdata/framer.h"
+#include "formats/perfdata/container/framer.h"
 
 #include "base/error.h"
 #include "formats/perfdata/limits.h"

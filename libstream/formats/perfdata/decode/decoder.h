@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "event/sink.h"
-#include "formats/perfdata/deferred_chains.h"
-#include "formats/perfdata/event_names.h"
+#include "formats/perfdata/decode/deferred_chains.h"
+#include "formats/perfdata/decode/event_names.h"
+#include "formats/perfdata/decode/sample_decoder.h"
 #include "formats/perfdata/features.h"
-#include "formats/perfdata/sample_decoder.h"
 
 namespace perfpipe::perfdata {
 
@@ -27,9 +27,9 @@ class Decoder {
 
   // Every name has come, so the attrs can be sent. Pipe mode gets there by itself.
   void end_head();
-  bool is_satisfied() const { return !interest_.data && !in_head_; }
+  bool is_done() const { return !interest_.data && !in_head_; }
 
-  // `file` is given for the members of a directory.
+  // `file` is given for the files of a directory.
   void note_damage(u64 offset, std::string_view cause, std::string_view file = "");
   // Notes what `work` throws as Malformed, and returns false if it did.
   bool attempt(const std::function<void()>& work, std::string_view file = "");
@@ -38,13 +38,13 @@ class Decoder {
   void finish();
 
  private:
-  // Null after damage.
+  // Returns null after damage.
   Sample* decode_sample(const RawRecord& record);
   void take_sample(const RawRecord& record);
   void take_from_kernel(const RawRecord& record);
   void take_from_recorder(const RawRecord& record);
   void take_tracing_data(Cursor payload);
-  void learn_from(const Record& record, u64 offset);
+  void learn_from(const RawRecord& record, const Fields& fields);
   std::optional<Record> decode(const RawRecord& record);
   bool are_all_named();
   void announce_events();
@@ -63,7 +63,7 @@ class Decoder {
   bool in_head_ = true;
   size_t named_ = 0;
   size_t announced_ = 0;
-  std::vector<Record> held_;  // behind attrs that wait for their names
+  std::vector<Record> held_;  // these wait until the attrs have their names
   u64 held_size_ = 0;
   std::vector<Damage> damage_;
   u64 damage_count_ = 0;

@@ -9,8 +9,8 @@
 #include <limits>
 #include <vector>
 
-#include "formats/perfdata/decoder.h"
-#include "formats/perfdata/source.h"
+#include "formats/perfdata/container/source.h"
+#include "formats/perfdata/decode/decoder.h"
 
 namespace perfpipe::perfdata {
 
@@ -35,7 +35,7 @@ class Orderer {
   // The next record starts a new run.
   void close_run();
   u64 runs_begun() const { return sequence_; }
-  // Of the record last added.
+  // Returns the time of the record last added.
   u64 last_time() const { return last_time_; }
 
   // Every ring has been dumped once more. The next dump of any ring can still hold records older
@@ -43,10 +43,10 @@ class Orderer {
   void finish_round();
   // Passes on all records up to and including this time.
   void release(u64 limit);
-  // Passes on records until one run is used up. False if none is held.
+  // Passes on records until one run is used up. Returns false if none is held.
   bool release_one_run();
 
-  // Spent on the runs themselves.
+  // Returns the memory that the runs take, not counting their records.
   u64 memory() const { return (heap_.size() + untimed_.size()) * (sizeof(Run) + sizeof(Head)); }
 
  private:
@@ -74,10 +74,10 @@ class Orderer {
   Run* begin_run(const RawRecord& record, const Lease& lease, bool decompressed);
   void push(u64 time, Run* run);
   void place_untimed(u64 time);
-  // True if that used up its run.
+  // Returns true if that used up the record's run.
   bool release_first();
   void end_first();
-  void sink_first(Head head);
+  void sift_down(Head head);
 
   Decoder& decoder_;
   const EventTable& events_;

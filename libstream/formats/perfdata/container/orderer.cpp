@@ -1,4 +1,4 @@
-#include "formats/perfdata/orderer.h"
+#include "formats/perfdata/container/orderer.h"
 
 #include <algorithm>
 #include <functional>
@@ -77,7 +77,7 @@ bool Orderer::release_one_run() {
   }
   if (!run.decompressed) run.offset += record.bytes.size();
   head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
-  sink_first(head);
+  sift_down(head);
   decoder_.take(record);
   return false;
 }
@@ -91,7 +91,7 @@ void Orderer::end_first() {
 }
 
 // The standard library can only pop and push, which is twice the work.
-[[gnu::always_inline]] inline void Orderer::sink_first(Head head) {
+[[gnu::always_inline]] inline void Orderer::sift_down(Head head) {
   Head* heap = heap_.data();
   const size_t size = heap_.size();
   size_t hole = 0;

@@ -1,8 +1,8 @@
 // A kernel may leave the user's part of a call chain until the thread returns to user mode. The
 // sample then ends in a cookie, and a later record with that cookie has the frames.
 //
-// To keep time order, records wait in line behind such a sample. If the line grows too long the
-// sample steps aside and follows when its frames come: it is late then, but whole.
+// To keep time order, records are queued behind such a sample. If the queue grows too long they
+// overtake it, and it follows when its frames come: it is late then, but whole.
 #pragma once
 
 #include <deque>
@@ -19,7 +19,8 @@ namespace perfpipe::perfdata {
 class DeferredChains {
  public:
   using Chain = std::vector<u64>;
-  // Gets each record in its turn; a deferred sample with the user's frames, if they ever came.
+  // This gets each record in its turn, and a deferred sample with the user's frames, if they ever
+  // came.
   using Pass = std::function<void(const RawRecord&, const Chain*)>;
 
   explicit DeferredChains(Pass pass) : pass_(std::move(pass)) {}
@@ -33,44 +34,44 @@ class DeferredChains {
   // Puts the frames in the place of the cookie. Without any, the sample is marked as truncated.
   void join(Sample& sample, const Chain* user_frames);
 
-  bool has_line() const { return !line_.empty(); }
+  bool is_holding() const { return !queue_.empty(); }
   void add_sample(const RawRecord& record, i32 tid, u64 cookie);
-  // Only while there is a line.
+  // Call this only while records are being held.
   void add_other(const RawRecord& record);
 
-  // False if no sample was waiting for these frames.
+  // Returns false if no sample was waiting for these frames.
   bool add_chain(i32 tid, u64 cookie, Chain frames);
   // No more frames will come for this thread.
   void end_thread(i32 tid);
   void finish();
 
  private:
-  // What the samples of one stay in the kernel share.
-  struct Promise;
+  // All samples of one stay in the kernel share one of these.
+  struct PendingChain;
 
-  struct Waiting {
+  struct HeldRecord {
     std::string bytes;
     RawRecord record;
-    std::shared_ptr<Promise> promise;  // null unless it is a deferred sample
+    std::shared_ptr<PendingChain> chain;  // null unless it is a deferred sample
   };
 
-  struct Promise {
+  struct PendingChain {
     u64 cookie = 0;
-    bool is_settled = false;
+    bool is_resolved = false;
     std::optional<Chain> frames;
-    std::vector<Waiting> stepped_aside;
+    std::vector<HeldRecord> overtaken;
   };
 
-  void enqueue(const RawRecord& record, std::shared_ptr<Promise> promise);
-  void settle(Promise& promise);
-  void advance_line();
-  void pass(Waiting& waiting, const Promise* promise);
+  void enqueue(const RawRecord& record, std::shared_ptr<PendingChain> chain);
+  void resolve(PendingChain& chain);
+  void drain_queue();
+  void pass(HeldRecord& held, const PendingChain* chain);
 
   Pass pass_;
-  std::deque<Waiting> line_;
-  u64 line_memory_ = 0;
-  u64 aside_memory_ = 0;
-  std::map<i32, std::shared_ptr<Promise>> latest_of_thread_;
+  std::deque<HeldRecord> queue_;
+  u64 queue_memory_ = 0;
+  u64 overtaken_memory_ = 0;
+  std::map<i32, std::shared_ptr<PendingChain>> latest_of_thread_;
   Chain joined_;
 };
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "formats/perfdata/container/source.h"
 #include "formats/perfdata/raw_record.h"
-#include "formats/perfdata/source.h"
 
 namespace perfpipe::perfdata {
 
@@ -15,8 +15,8 @@ class Framer {
 
   Source& source() const { return source_; }
 
-  // False if the window holds no whole record. The record lasts until the source is extended; one
-  // from the kernel for as long as the source's lease. Throws Malformed.
+  // Returns false if the window holds no whole record. A record lasts until the source is extended,
+  // or, if it is the kernel's, as long as the source's lease. Throws Malformed.
   bool next(RawRecord& record) {
     if (long_record_) return continue_long_record(record);
     const Bytes window = source_.window();
@@ -31,14 +31,14 @@ class Framer {
     return true;
   }
 
-  // Whether the window starts with perf's magic, as where two recordings were concatenated.
+  // Where two recordings were concatenated, the window starts with perf's magic.
   bool at_next_recording() const;
   bool is_between_records() const { return !long_record_ && source_.window().empty(); }
   // Throws Malformed if a record has been begun.
   void expect_end() const;
 
  private:
-  // A record whose payload lies beyond the size in its header.
+  // Such a record's payload lies beyond the size in its header.
   struct LongRecord {
     RawRecord record;
     u64 missing;

@@ -1,4 +1,4 @@
-#include "formats/perfdata/decoder.h"
+#include "formats/perfdata/decode/decoder.h"
 
 #include "base/error.h"
 #include "formats/perfdata/limits.h"
@@ -95,7 +95,7 @@ void Decoder::take_sample(const RawRecord& record) {
   if (sample == nullptr) return;
   if (const auto cookie = DeferredChains::cookie_of(*sample)) {
     deferred_.add_sample(record, sample->tid, *cookie);
-  } else if (deferred_.has_line()) {
+  } else if (deferred_.is_holding()) {
     deferred_.add_other(record);
   } else {
     send_sample(*sample);
@@ -122,7 +122,7 @@ void Decoder::take_from_kernel(const RawRecord& record) {
     return;
   }
   if (record.type == PERF_RECORD_EXIT) deferred_.end_thread(tid);
-  deferred_.has_line() ? deferred_.add_other(record) : send(std::move(*decoded));
+  deferred_.is_holding() ? deferred_.add_other(record) : send(std::move(*decoded));
 }
 
 void Decoder::send_after_waiting(const RawRecord& record,
@@ -146,33 +146,33 @@ void Decoder::take_from_recorder(const RawRecord& record) {
     if (!in_head_) announce_events();
   } else if (record.type == kFeature) {
     u64 number = 0;
-    // One without a payload marks the end of the features, whatever its number.
+    // A feature without a payload marks the end of the features, whatever its number.
     if (attempt([&] { number = body.read<u64>("feature number"); }) && !body.empty()) {
       take_feature(number, body);
     }
   } else if (record.type == kFinishedRound) {
     end_head();
   } else if (std::optional<Record> decoded = decode(record)) {
-    if (decoded->type() == "tracing_data") {
+    if (record.type == kTracingData || record.type == kSimpleperfTracingData) {
       take_tracing_data(body.split(body.read<u32>("size"), "tracing data"));
     }
-    attempt([&] { learn_from(*decoded, record.offset); });
+    attempt([&] { learn_from(record, decoded->fields()); });
     if (interest_.data) send(std::move(*decoded));
     if (record.type == kFinishedInit) end_head();
   }
 }
 
-void Decoder::learn_from(const Record& record, u64 offset) {
+void Decoder::learn_from(const RawRecord& record, const Fields& fields) {
   const auto number = [](const Value& value) { return value.to_u64().value_or(0); };
-  if (record.type() == "event_type") {
-    names_.note_tracepoint(number(record.fields()["config"]), record.fields()["name"].text());
-  } else if (record.type() == "event_update" && !record.fields()["name"].is_null()) {
-    names_.note_update(number(record.fields()["id"]), record.fields()["name"].text());
-  } else if (record.type() == "event_id") {
-    for (const Value& entry : record.fields()["entries"].elements()) {
+  if (record.type == record_type::kEventType) {
+    names_.note_tracepoint(number(fields["config"]), fields["name"].text());
+  } else if (record.type == record_type::kEventUpdate && !fields["name"].is_null()) {
+    names_.note_update(number(fields["id"]), fields["name"].text());
+  } else if (record.type == record_type::kSimpleperfEventIds) {
+    for (const Value& entry : fields["entries"].elements()) {
       const u64 index = number(entry["attr"]);
       if (index < events_.all().size()) {
-        events_.add_id(events_.all()[index], number(entry["id"]), offset);
+        events_.add_id(events_.all()[index], number(entry["id"]), record.offset);
       }
     }
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/perfdata/decompressor.h"
-#include "formats/perfdata/framer.h"
-#include "formats/perfdata/orderer.h"
+#include "formats/perfdata/container/decompressor.h"
+#include "formats/perfdata/container/framer.h"
+#include "formats/perfdata/container/orderer.h"
 
 namespace perfpipe::perfdata {
 
@@ -11,7 +11,7 @@ namespace perfpipe::perfdata {
 class Scanner {
  public:
   // Round markers mean nothing in a stream that is one of several.
-  enum class Rounds : u8 { kHeed, kIgnore };
+  enum class Rounds : u8 { kUse, kIgnore };
 
   Scanner(Source& source, std::endian order, Rounds rounds, BlockPool& pool, Orderer& orderer,
           Decoder& decoder)
@@ -22,8 +22,8 @@ class Scanner {
         orderer_(orderer),
         decoder_(decoder) {}
 
-  // Reads one more window, or compressed record. False at the end of the recording, and once the
-  // decoder has all that it wants. Throws Malformed where no more records can be found.
+  // Reads one more window, or compressed record. It returns false at the end of the recording, and
+  // once the decoder has all that it wants. Throws Malformed where no more records can be found.
   bool advance();
 
  private:
