@@ -1,7 +1,5 @@
 #include "cli/run.h"
 
-#include <malloc.h>
-
 #include <csignal>
 #include <new>
 
@@ -12,10 +10,6 @@ namespace perfpipe::cli {
 
 int run(const std::string& tool, const std::function<int(Log&)>& body) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
-  // A page fault costs as much as dozens of samples, so what a growing table frees is used again.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
   Log log(tool);
   try {
     return body(log);

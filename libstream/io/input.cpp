@@ -15,7 +15,7 @@
 namespace perfpipe::io {
 namespace {
 
-// Small enough to stay in the second-level cache between the kernel's copy and the parser.
+// A read is small enough to stay in the second-level cache between the kernel's copy and the parser.
 constexpr size_t kReadSize = size_t{256} << 10;
 
 bool wait_until_readable(const Fd& fd, int milliseconds) {

@@ -21,31 +21,31 @@ class Input {
   Input(Fd fd, std::string name);
   // "-" is standard input. A directory opens, but cannot be read.
   static Input open(const std::string& path);
-  // For tests and fuzzers: these bytes, as a regular file.
+  // Makes a regular file of these bytes, for tests and fuzzers.
   static Input from_bytes(Bytes bytes);
 
-  // The path, or "standard input".
+  // The name is the path, or "standard input".
   const std::string& name() const { return name_; }
   const Fd& fd() const { return fd_; }
   bool is_regular_file() const { return S_ISREG(status_.st_mode); }
   bool is_directory() const { return S_ISDIR(status_.st_mode); }
-  // How many bytes have been consumed.
+  // The offset counts the bytes that have been consumed.
   u64 offset() const { return offset_; }
 
-  // All that is buffered: at least `size` bytes, unless the input ends first.
+  // Returns all that is buffered: at least `size` bytes, unless the input ends first.
   Bytes peek(size_t size);
   void consume(size_t size);
 
-  // For readers that keep bytes in their own memory. Waits for at least one; 0 is the end.
+  // Reads at least one byte into the caller's own memory, or returns 0 at the end.
   size_t read_some(std::span<char> into);
 
-  // The whole input, of which nothing may have been consumed. A pipe is first spooled to an
+  // Maps the whole input, of which nothing may have been consumed. A pipe is first spooled to an
   // unlinked private file.
   MappedFile map();
 
-  // Called before each read that would wait.
+  // The hook is called before each read that would wait.
   void on_blocking(std::function<void()> hook) { on_blocking_ = std::move(hook); }
-  // Told now and then how far a regular file has been read. Reads report by themselves; a reader
+  // The hook hears now and then how far a regular file has been read. Reads report by themselves; a reader
   // that maps the file calls report_progress.
   void on_progress(std::function<void(u64 done, u64 total)> hook) {
     on_progress_ = std::move(hook);

@@ -21,13 +21,6 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
-void MappedFile::touch(u64 offset, u64 size) const {
-  const Bytes part = bytes_.substr(offset, size);
-  for (size_t at = 0; at < part.size(); at += kFaultAround) {
-    [[maybe_unused]] const char byte = static_cast<const volatile char&>(part[at]);
-  }
-}
-
 void MappedFile::evict(u64 offset, u64 size) const {
   if (offset >= bytes_.size()) return;
   const u64 end = offset + std::min(size, bytes_.size() - offset);

@@ -9,7 +9,7 @@ namespace perfpipe::io {
 // A whole regular file, mapped read-only. It outlives the descriptor.
 class MappedFile {
  public:
-  // How much the kernel maps at each fault.
+  // The kernel maps this much at each fault.
   static constexpr u64 kFaultAround = u64{64} << 10;
 
   MappedFile() = default;
@@ -23,8 +23,6 @@ class MappedFile {
 
   Bytes bytes() const { return bytes_; }
 
-  // Takes the page faults of a part now, as a prefetch of what is not mapped does nothing.
-  void touch(u64 offset, u64 size) const;
   // Takes a part out of resident memory. It stays readable, at the price of a page fault.
   void evict(u64 offset, u64 size) const;
 

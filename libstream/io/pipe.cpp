@@ -10,7 +10,7 @@
 namespace perfpipe::io {
 namespace {
 
-// On a byte that no other program has a reason to lock.
+// The lock is on a byte that no other program has a reason to lock.
 struct flock promise(short type) {
   struct flock lock {};
   lock.l_type = type;

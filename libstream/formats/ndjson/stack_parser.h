@@ -16,58 +16,59 @@ namespace perfpipe::ndjson {
 // frame is parsed once, and recognised by its bytes from then on.
 class StackParser {
  public:
-  // `text` lies between the array's brackets. False unless it is a list of valid frames, each
-  // starting with its `ip` and with no space between them, as psym and `jq -c` write them.
-  // It must be followed by simdjson's padding.
+  // `text` lies between the array's brackets, and is followed by simdjson's padding. This returns
+  // false unless it is a list of valid frames, each starting with its `ip` and with no space
+  // between them, as psym and `jq -c` write them.
   bool parse_compact(std::string_view text, i32 tid, std::vector<StackEntry>& stack);
 
-  // For any other spelling.
+  // This takes any other spelling.
   void parse(const Member& member, std::vector<StackEntry>& stack);
 
  private:
-  // A frame, and its text from the quote that ends its `ip` to its closing brace.
-  struct Known {
+  // The text runs from the quote that ends the frame's `ip` to its closing brace.
+  struct KnownFrame {
     std::string_view text;
     const Frame* frame = nullptr;
   };
 
-  // The sixteen bytes after a frame's `0x`, which hold all digits of its address.
-  using Lead = std::array<u64, 2>;
+  // The key is the sixteen bytes after a frame's `0x`, which hold all digits of its address.
+  using CacheKey = std::array<u64, 2>;
 
-  // The frame last seen with a lead. A guess that is right spares parsing, searching and hashing.
-  struct Guess {
-    Lead lead{};
+  // A direct-mapped cache holds the frame last seen at each address. A hit spares parsing the
+  // address, finding the frame's end and hashing its text.
+  struct CacheEntry {
+    CacheKey key{};
     size_t digit_count = 0;
     Address ip = 0;
-    Known known;
+    KnownFrame known;
 
-    bool fits(const Lead& its_lead, std::string_view text) const;
+    bool matches(const CacheKey& text_key, std::string_view text) const;
   };
-  static constexpr int kGuessBits = 14;
+  static constexpr int kMaxCacheBits = 14;
 
-  // A stack as it was read. The next of its thread is likely to end in the same frames.
-  struct Recent {
-    std::string text;  // ends with the stack's
+  // A thread's next stack is likely to end in the same callers as its previous one.
+  struct ParsedStack {
+    std::string text;  // this ends with the stack's text
     std::vector<StackEntry> entries;
-    std::vector<u32> sizes;  // of the text from each entry on
+    std::vector<u32> sizes;  // each is the size of the text from that entry on
 
-    // Takes the rest of the stack, if `earlier` has the same from its entry `first` on.
-    bool end_like(const Recent& earlier, size_t first, std::string_view rest);
+    // Copies the entries of `previous` from `first` on, if their text is `rest`.
+    bool take_callers(const ParsedStack& previous, size_t first, std::string_view rest);
   };
 
-  // Returns how much of the text is shared.
-  std::optional<size_t> read_frames(std::string_view text, const Recent& earlier);
-  Guess read_frame(std::string_view text);
-  Known recognise(std::string_view text);
-  Known remember(std::string_view text, simdjson::dom::object members);
+  // Returns how much of the text is shared with the previous stack.
+  std::optional<size_t> read_frames(std::string_view text, const ParsedStack& previous);
+  CacheEntry read_frame(std::string_view text);
+  KnownFrame find_or_parse(std::string_view text);
+  KnownFrame intern(std::string_view text, simdjson::dom::object members);
 
   Parser parser_;
   FrameTable frames_;
   Arena texts_;
   HashMap<std::string_view, const Frame*, BytesHash> by_text_;
-  std::vector<Guess> guesses_;
-  std::array<Recent, 16> by_thread_;
-  Recent latest_;
+  std::vector<CacheEntry> cache_;
+  std::array<ParsedStack, 16> previous_by_thread_;
+  ParsedStack current_;
 };
 
 }  // namespace perfpipe::ndjson

@@ -59,32 +59,11 @@ struct RawRecord {
             .order = order};
   }
 
-  // Each header tells where the next is, so without a hint every cache miss is waited for in turn.
-  // Small records are fetched whole. Large ones have stack copies, and tend to be of one size.
-  void prefetch_later_headers() const {
-    is_large() ? prefetch(12 * bytes.size(), 1) : prefetch(kPrefetchDistance, 3);
-  }
-  void prefetch_later_bodies() const {
-    is_large() ? prefetch(2 * bytes.size(), 32) : prefetch(kPrefetchDistance, 3);
-  }
-
   bool is_sample() const { return type == PERF_RECORD_SAMPLE; }
   bool is_from_kernel() const { return type < record_type::kFirstOfRecorder; }
   Cursor body() const {
     return Cursor({bytes.data() + kHeaderSize, bytes.size() - kHeaderSize}, order,
                   offset + kHeaderSize);
-  }
-
- private:
-  static constexpr size_t kPrefetchDistance = 6144;
-
-  bool is_large() const { return bytes.size() > kPrefetchDistance / 2; }
-  [[gnu::always_inline]] void prefetch(size_t distance, size_t lines) const {
-    constexpr size_t kLineSize = 64;
-#pragma GCC unroll 4
-    for (size_t line = 0; line < lines; ++line) {
-      __builtin_prefetch(bytes.data() + distance + line * kLineSize);
-    }
   }
 };
 

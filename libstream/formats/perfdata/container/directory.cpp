@@ -33,13 +33,14 @@ std::map<u64, std::string> ring_file_names(const std::filesystem::path& director
 
 // Each file of a directory holds one ring's records, so it is in order or very nearly.
 struct RingFile {
+  static constexpr u64 kStep = u64{256} << 10;  // all files have a window in memory at once
+
   RingFile(std::string name, io::MappedFile mapped, std::optional<Section> data, std::endian order,
            BlockPool& pool, Orderer& orderer, Decoder& decoder)
       : name(std::move(name)),
         file(std::move(mapped)),
         source(file, data ? data->offset : 0,
-               data ? data->offset + data->size : file.bytes().size(),
-               MappedSource::Company::kOneOfMany),
+               data ? data->offset + data->size : file.bytes().size(), kStep),
         scanner(source, order, Scanner::Rounds::kIgnore, pool, orderer, decoder) {}
 
   std::string name;

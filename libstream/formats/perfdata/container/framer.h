@@ -26,7 +26,6 @@ class Framer {
       return next_unusual(record);
     }
     if (record.bytes.size() > window.size()) return false;
-    record.prefetch_later_headers();
     source_.consume(record.bytes.size());
     return true;
   }

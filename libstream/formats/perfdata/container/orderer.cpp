@@ -1,7 +1,6 @@
 #include "formats/perfdata/container/orderer.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace perfpipe::perfdata {
 
@@ -24,7 +23,7 @@ void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time, 
   place_untimed(std::min(last_time_, *time));
   open_run_ = run;
   last_time_ = *time;
-  push(*time, run);
+  heap_.push({*time, sequence_++, run});
 }
 
 Orderer::Run* Orderer::begin_run(const RawRecord& record, const Lease& lease, bool decompressed) {
@@ -36,13 +35,8 @@ Orderer::Run* Orderer::begin_run(const RawRecord& record, const Lease& lease, bo
   return run;
 }
 
-void Orderer::push(u64 time, Run* run) {
-  heap_.push_back({time, sequence_++, run});
-  std::push_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
-}
-
 void Orderer::place_untimed(u64 time) {
-  for (Run* run : untimed_) push(time, run);
+  for (Run* run : untimed_) heap_.push({time, sequence_++, run});
   untimed_.clear();
 }
 
@@ -54,7 +48,7 @@ void Orderer::finish_round() {
 void Orderer::release(u64 limit) {
   close_run();
   place_untimed(last_time_);
-  while (!heap_.empty() && heap_.front().time <= limit) release_first();
+  while (!heap_.empty() && heap_.top().time <= limit) release_first();
 }
 
 bool Orderer::release_one_run() {
@@ -64,43 +58,22 @@ bool Orderer::release_one_run() {
   return true;
 }
 
-[[gnu::always_inline]] inline bool Orderer::release_first() {
-  Head head = heap_.front();
+bool Orderer::release_first() {
+  Head head = heap_.top();
+  heap_.pop();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
-  record.prefetch_later_bodies();
+  decoder_.take(record);
   run.next += record.bytes.size();
   if (run.next == run.end) {
-    decoder_.take(record);
-    end_first();
+    run.lease.reset();
+    idle_runs_.push_back(&run);
     return true;
   }
   if (!run.decompressed) run.offset += record.bytes.size();
   head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
-  sift_down(head);
-  decoder_.take(record);
+  heap_.push(head);
   return false;
-}
-
-void Orderer::end_first() {
-  Run* run = heap_.front().run;
-  run->lease.reset();
-  idle_runs_.push_back(run);
-  std::pop_heap(heap_.begin(), heap_.end(), std::mem_fn(&Head::is_later_than));
-  heap_.pop_back();
-}
-
-// The standard library can only pop and push, which is twice the work.
-[[gnu::always_inline]] inline void Orderer::sift_down(Head head) {
-  Head* heap = heap_.data();
-  const size_t size = heap_.size();
-  size_t hole = 0;
-  for (size_t child = 1; child < size; hole = child, child = 2 * child + 1) {
-    if (child + 1 < size && heap[child].is_later_than(heap[child + 1])) ++child;
-    if (!head.is_later_than(heap[child])) break;
-    heap[hole] = heap[child];
-  }
-  heap[hole] = head;
 }
 
 }  // namespace perfpipe::perfdata

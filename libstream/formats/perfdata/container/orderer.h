@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <limits>
+#include <queue>
 #include <vector>
 
 #include "formats/perfdata/container/source.h"
@@ -64,7 +65,7 @@ class Orderer {
     u64 sequence;
     Run* run;
 
-    bool is_later_than(const Head& other) const {
+    bool operator>(const Head& other) const {
       return time != other.time ? time > other.time : sequence > other.sequence;
     }
   };
@@ -72,16 +73,13 @@ class Orderer {
   void add_outside_run(const RawRecord& record, std::optional<u64> time, const Lease& lease,
                        bool decompressed);
   Run* begin_run(const RawRecord& record, const Lease& lease, bool decompressed);
-  void push(u64 time, Run* run);
   void place_untimed(u64 time);
   // Returns true if that used up the record's run.
   bool release_first();
-  void end_first();
-  void sift_down(Head head);
 
   Decoder& decoder_;
   const EventTable& events_;
-  std::vector<Head> heap_;  // the earliest first
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heap_;  // the earliest is on top
   std::vector<Run*> untimed_;
   std::deque<Run> runs_;
   std::vector<Run*> idle_runs_;

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace perfpipe::perfdata {
-namespace {
-
-constexpr u64 kUsualStep = u64{1} << 20;
-constexpr u64 kSmallStep = u64{256} << 10;
-constexpr u64 kWorthAThread = 8 * kUsualStep;
-
-}  // namespace
 
 class MappedSource::Pages {
  public:
@@ -23,22 +16,18 @@ class MappedSource::Pages {
     --source_.leases_;
   }
 
-  void evict() const { source_.pager_.leave(begin_, end_ - begin_); }
+  // A page fault maps the neighbours too, so they go as well; else they would pile up.
+  void evict() const {
+    constexpr u64 kLargestFolio = u64{2} << 20;
+    const u64 first = begin_ - begin_ % kLargestFolio;
+    source_.file_.evict(first, end_ + io::MappedFile::kFaultAround - first);
+  }
 
  private:
   MappedSource& source_;
   u64 begin_;
   u64 end_;
 };
-
-MappedSource::MappedSource(const io::MappedFile& file, u64 begin, u64 end, Company company)
-    : Source(begin),
-      file_(file),
-      pager_(file, company == Company::kAlone && end - begin > kWorthAThread
-                       ? io::Pager::Thread::kOwn
-                       : io::Pager::Thread::kCallers),
-      end_(end),
-      step_(company == Company::kAlone ? kUsualStep : kSmallStep) {}
 
 bool MappedSource::extend() {
   constexpr u64 kMaxResidentLeases = 16;
@@ -48,7 +37,6 @@ bool MappedSource::extend() {
   const u64 begin = offset();
   end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
   window_ = file_.bytes().substr(begin, end_offset_ - begin);
-  pager_.enter(begin, window_.size());
   lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
   return true;
 }

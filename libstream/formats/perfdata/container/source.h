@@ -1,5 +1,5 @@
-// Where the bytes of records come from. Records are not copied while they wait for their turn, so
-// a source lends its memory out.
+// A source supplies the bytes of records. They are not copied while they wait for their turn, so it
+// lends its memory out.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "io/pager.h"
+#include "io/mapped_file.h"
 
 namespace perfpipe::perfdata {
 
@@ -20,13 +20,13 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
-  // The bytes at hand that have not been consumed.
+  // The window is the bytes at hand that have not been consumed.
   Bytes window() const { return window_; }
   u64 offset() const { return end_offset_ - window_.size(); }
   const Lease& lease() const { return lease_; }
   void consume(size_t size) { window_.remove_prefix(size); }
 
-  // Lengthens the window, which holds less than one record and may move. False if nothing came.
+  // Lengthens the window, which holds less than one record and may move. Returns false at the end.
   virtual bool extend() = 0;
 
  protected:
@@ -37,14 +37,15 @@ class Source {
   Lease lease_;
 };
 
-// A part of a mapped file. Pages leave resident memory when their lease ends, and sooner if too
-// many are on lease.
+// Reads a part of a mapped file. Pages leave resident memory when their lease ends, and sooner if
+// too many are on lease.
 class MappedSource final : public Source {
  public:
-  // One of many reads in small steps, and without a thread to page for it.
-  enum class Company : u8 { kAlone, kOneOfMany };
+  static constexpr u64 kUsualStep = u64{1} << 20;
 
-  MappedSource(const io::MappedFile& file, u64 begin, u64 end, Company company = Company::kAlone);
+  // The window grows by `step` at a time.
+  MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step = kUsualStep)
+      : Source(begin), file_(file), end_(end), step_(step) {}
   ~MappedSource() override { lease_.reset(); }
 
   bool extend() override;
@@ -53,13 +54,12 @@ class MappedSource final : public Source {
   class Pages;
 
   const io::MappedFile& file_;
-  io::Pager pager_;
   u64 end_;
   u64 step_;
   u64 leases_ = 0;
 };
 
-// Memory for BufferedSource, used again as soon as its lease ends.
+// Holds the memory of BufferedSources. A block is used again as soon as its lease ends.
 class BlockPool {
  public:
   static constexpr size_t kBlockSize = size_t{512} << 10;
@@ -72,7 +72,7 @@ class BlockPool {
   std::vector<char*> idle_;
 };
 
-// Bytes that a function writes: those of a pipe, or of a decompressor.
+// Buffers what a function reads from a pipe or a decompressor.
 class BufferedSource final : public Source {
  public:
   // Returns how many bytes it wrote; 0 if it has none.
