@@ -3,14 +3,14 @@
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "cli/search_options.h"
-#include "code/objects/collect.h"
-#include "code/objects/local_items.h"
 #include "formats/perfdata/reader.h"
 #include "views/buildids/build_id_list.h"
+#include "views/buildids/collect.h"
+#include "views/buildids/local_items.h"
 
 using namespace perfpipe;
+using buildids::Item;
 using buildids::ListFormat;
-using objects::Item;
 
 namespace {
 
@@ -47,7 +47,7 @@ bool head_lists_all_ids(io::Input& input, cli::Encoding encoding) {
   if (encoding != cli::Encoding::kRaw || !(input.is_regular_file() || input.is_directory())) {
     return false;
   }
-  objects::HeadCheck check;
+  buildids::HeadCheck check;
   perfdata::read(input, check, {.data = false});
   return check.lists_all_ids();
 }
@@ -55,13 +55,13 @@ bool head_lists_all_ids(io::Input& input, cli::Encoding encoding) {
 std::vector<Item> read_recording(cli::Filter& filter, io::Input& input, cli::Encoding encoding,
                                  const Settings& settings) {
   const bool needs_maps = settings.only_hit || !settings.collect_into.empty();
-  objects::Inventory inventory(settings.only_hit);
+  buildids::Inventory inventory(settings.only_hit);
   Splitter splitter(inventory);
   filter.read_events(
       input, encoding, splitter, cli::Takes::kAny,
       {.data = needs_maps || !head_lists_all_ids(input, encoding), .sample_details = false});
   splitter.on_end();
-  return inventory.take();
+  return inventory.items();
 }
 
 bool has_id(const Item& item) { return !item.id.build_id.empty(); }
@@ -72,12 +72,12 @@ int list_build_ids(cli::Filter& filter, const Settings& settings, const Log& log
     items.insert(items.end(), more.begin(), more.end());
   };
   bool failed = false;
-  if (settings.kernel) add({objects::running_kernel_item()});
-  if (settings.modules) add(objects::loaded_module_items());
+  if (settings.kernel) add({buildids::running_kernel_item()});
+  if (settings.modules) add(buildids::loaded_module_items());
   if (!filter.paths().empty() || !(settings.kernel || settings.modules)) {
     filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
       if (encoding == cli::Encoding::kElf) {
-        add({objects::elf_file_item(input)});
+        add({buildids::elf_file_item(input)});
         if (has_id(items.back())) return;
         log.say("{} has no build id; link it with -Wl,--build-id", input.name());
         failed = true;
@@ -94,10 +94,10 @@ int list_build_ids(cli::Filter& filter, const Settings& settings, const Log& log
 
   objects::Finder finder(settings.paths, log);
   std::erase_if(items, [&](const Item& item) {
-    return !item.is_hit || (settings.only_missing && objects::has_debug_info(item, finder));
+    return !item.is_hit || (settings.only_missing && buildids::has_debug_info(item, finder));
   });
   if (!settings.collect_into.empty()) {
-    objects::Collector collector(settings.collect_into, finder, log);
+    buildids::Collector collector(settings.collect_into, finder, settings.paths, log);
     for (const Item& item : items) collector.collect(item);
     collector.report();
   }

@@ -1,6 +1,6 @@
 #include "cli/run.h"
-#include "record/capture/event_list.h"
-#include "record/capture/recorder.h"
+#include "record/events/event_list.h"
+#include "record/session/recorder.h"
 #include "record_options.h"
 
 using namespace perfpipe;
@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   return cli::run("pcap-rec", [&](Log& log) {
     cli::Options options("pcap-rec", "Sample a command, processes or CPUs into a raw perf stream.",
                          "pcap-rec -- ./server | psym | pfold | pflame > cpu.svg");
-    capture::Settings settings;
+    recorder::Settings settings;
     bool list = false;
     bool default_stacks = false;
     cli::add_record_options(options, settings);
@@ -19,12 +19,12 @@ int main(int argc, char** argv) {
 
     if (list) {
       io::Output output = io::Output::open("-");
-      capture::list_events(capture::EventSources::of_this_machine(), output, log);
+      recorder::list_events(recorder::EventSources::of_this_machine(), output, log);
       output.finish();
       return cli::kDone;
     }
     cli::check_record_options(settings);
     settings.command_line.assign(argv, argv + argc);
-    return capture::record(std::move(settings), log);
+    return recorder::record(std::move(settings), log);
   });
 }

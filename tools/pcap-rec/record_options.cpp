@@ -11,8 +11,8 @@
 namespace perfpipe::cli {
 namespace {
 
-using capture::CallGraph;
-using capture::Sampling;
+using recorder::CallGraph;
+using recorder::Sampling;
 
 struct Unit {
   std::string_view suffix;
@@ -23,7 +23,7 @@ constexpr Unit kSizeUnits[] = {{"B", 1},       {"K", 1 << 10}, {"k", 1 << 10}, {
                                {"m", 1 << 20}, {"G", 1 << 30}, {"g", 1 << 30}, {"", 1}};
 constexpr Unit kTimeUnits[] = {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"", 1e9}};
 
-// A positive number with one of the suffixes.
+// The text must be a positive number with one of the suffixes.
 std::optional<u64> parse_amount(std::string_view text, std::span<const Unit> units) {
   constexpr double kLargest = 1e18;
   double number = 0;
@@ -57,7 +57,7 @@ u64 parse_ring_size(const std::string& text) {
 }
 
 u64 parse_frequency(const std::string& text) {
-  const auto frequency = text == "max" ? capture::kernel_setting("perf_event_max_sample_rate")
+  const auto frequency = text == "max" ? recorder::kernel_setting("perf_event_max_sample_rate")
                                        : std::optional<i64>(parse_number<u32>(text));
   if (!frequency || *frequency < 1) {
     throw UsageError("-F takes a whole number from 1 up, or max, not '{}'", text);
@@ -99,13 +99,13 @@ clockid_t parse_clock(const std::string& text) {
   throw UsageError("-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '{}'", text);
 }
 
-void add_scope_options(Options& options, capture::Settings& settings) {
-  capture::Scope& scope = settings.scope;
+void add_scope_options(Options& options, recorder::Settings& settings) {
+  recorder::Scope& scope = settings.scope;
   options.id_list("-p,--pid", "PID,...", scope.pids, "Record these running processes");
   options.id_list("-t,--tid", "TID,...", scope.tids, "Record these running threads");
   options.flag("-a,--all-cpus", scope.all, "Record everything");
   const auto set_cpus = [&scope](const std::string& text) {
-    const auto cpus = capture::parse_cpu_list(text);
+    const auto cpus = recorder::parse_cpu_list(text);
     if (!cpus) throw UsageError("-C takes a list such as 0,4-7, not '{}'", text);
     scope.cpus = *cpus;
   };
@@ -140,7 +140,7 @@ void add_sampling_options(Options& options, Sampling& sampling) {
 
 }  // namespace
 
-void add_record_options(Options& options, capture::Settings& settings) {
+void add_record_options(Options& options, recorder::Settings& settings) {
   options.option("-e,--event", "EVENTS", settings.event_lists,
                  "Sample these events (cycles, else cpu-clock)");
   add_sampling_options(options, settings.sampling);
@@ -160,8 +160,8 @@ void add_record_options(Options& options, capture::Settings& settings) {
   options.command(settings.command, "The command to run, after --");
 }
 
-void check_record_options(const capture::Settings& settings) {
-  const capture::Scope& scope = settings.scope;
+void check_record_options(const recorder::Settings& settings) {
+  const recorder::Scope& scope = settings.scope;
   if (settings.sampling.frequency != 0 && settings.sampling.period != 0) {
     throw UsageError("give either -F or -c, not both");
   }

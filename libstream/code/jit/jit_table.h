@@ -16,7 +16,8 @@ struct JitFunction {
   std::string name;
 };
 
-// Functions that a runtime generated. It may reuse an address, so several can cover one.
+// The table holds the functions that a runtime generated. It may reuse an address, so several can
+// cover one.
 class JitTable {
  public:
   struct Match {

@@ -39,7 +39,7 @@ class Binary::Tables {
     for (const elf::Section& section : binary.file().sections()) {
       if (elf::PltTable::is_plt(section)) plt_sections_.push_back(&section);
     }
-    if (binary.home_.path.starts_with("[vdso")) {
+    if (is_vdso_of_any_abi(binary.home_.path)) {
       vdso_bodies_ = elf::bodies_behind_jumps(binary.file(), symbols_);
     }
   }
@@ -54,16 +54,18 @@ class Binary::Tables {
     std::vector<elf::SourceFrame> frames;
     if (style.inlines || style.lines) frames = frames_at(address, style, symbol);
     if (!symbol) return {};
-    Description description{{}, {spelled(symbol->name, style), {}, 0}, symbol->start, symbol->size};
+    Description description{
+        {}, {demangled(symbol->name, style), {}, 0}, symbol->start, symbol->size};
     if (frames.empty()) return description;
-    description.physical.file = kept(frames.back().file);
+    description.physical.file = interned(frames.back().file);
     description.physical.line = frames.back().line;
     frames.pop_back();
     if (!style.inlines) return description;
     description.inlined.reserve(frames.size());
     for (const elf::SourceFrame& frame : frames) {
       if (frame.name.empty()) continue;
-      description.inlined.push_back({spelled(frame.name, style), kept(frame.file), frame.line});
+      description.inlined.push_back(
+          {demangled(frame.name, style), interned(frame.file), frame.line});
     }
     return description;
   }
@@ -73,9 +75,9 @@ class Binary::Tables {
                             const NameStyle& style) {
     if (!plt_) plt_.emplace(binary_.file(), symbols_);
     if (const auto stub = plt_->find(address)) {
-      const std::string_view name = spelled(stub->name, style);
+      const std::string_view name = demangled(stub->name, style);
       return {{},
-              {kept(std::string(name.substr(0, name.find('@'))) + "@plt"), {}, 0},
+              {interned(std::string(name.substr(0, name.find('@'))) + "@plt"), {}, 0},
               stub->start,
               stub->size};
     }
@@ -92,7 +94,7 @@ class Binary::Tables {
     return go_ ? go_->find(address) : std::nullopt;
   }
 
-  // Fills in a missing `symbol` if DWARF knows the function.
+  // This fills in a missing `symbol` if DWARF knows the function.
   std::vector<elf::SourceFrame> frames_at(ElfAddress address, const NameStyle& style,
                                           std::optional<elf::Symbol>& symbol) {
     // Go's own table is there at no cost, while its DWARF is compressed.
@@ -112,17 +114,17 @@ class Binary::Tables {
     return std::move(found.frames);
   }
 
-  std::string_view spelled(std::string_view name, const NameStyle& style) {
+  std::string_view demangled(std::string_view name, const NameStyle& style) {
     if (!style.demangle || !elf::is_mangled(name)) return name;
     const auto [entry, is_new] = demangled_[style.params ? 1 : 0].try_emplace(name.data());
     if (is_new) entry->second = arena_.copy(elf::demangle(name, style.params));
     return entry->second;
   }
 
-  std::string_view kept(std::string_view text) {
+  std::string_view interned(std::string_view text) {
     if (text.empty()) return {};
-    const auto known = kept_.find(text);
-    return known != kept_.end() ? *known : *kept_.insert(arena_.copy(text)).first;
+    const auto known = interned_.find(text);
+    return known != interned_.end() ? *known : *interned_.insert(arena_.copy(text)).first;
   }
 
   Binary& binary_;
@@ -134,7 +136,7 @@ class Binary::Tables {
   std::vector<elf::Symbol> vdso_bodies_;
   std::optional<dwarf::InlineIndex> inlines_;
   Arena arena_;
-  HashSet<std::string_view, BytesHash> kept_;
+  HashSet<std::string_view, BytesHash> interned_;
   HashMap<const char*, std::string_view> demangled_[2];  // without parameters, and with them
 };
 
@@ -155,7 +157,7 @@ elf::File* Binary::separate_file() {
   if (!separate_) {
     const bool is_complete = file_->has_symtab() && file_->has_debug_info();
     separate_ = is_complete ? nullptr : search_.separate_file(*file_, home_);
-    if (!*separate_ && !has_own_local_symbols() && !home_.path.starts_with("[vdso")) {
+    if (!*separate_ && !has_own_local_symbols() && !is_vdso_of_any_abi(home_.path)) {
       separate_ = search_.download(Download::kDebugFile, file_->build_id(), home_.path);
     }
   }

@@ -22,7 +22,7 @@ struct NameStyle {
   bool lines = false;
 };
 
-// A function that an address lies in, and where in its source. Its binary owns the text.
+// The function's binary owns the text.
 struct Function {
   std::string_view name;
   std::string_view file;  // only with NameStyle::lines
@@ -36,32 +36,33 @@ struct Description {
   u64 size = 0;
 };
 
-// Where a binary ran from, which is where the search for its debug files starts.
+// The search for a binary's debug files starts from where it ran.
 struct Home {
   std::string path;
   std::string root;  // of the process, if that is not this one's
 };
 
-// An object that ran, with whatever debug files belong to it. Each table is loaded on first use.
-// Different binaries may be used by different threads at once.
+// A binary is an object that ran, with whatever debug files belong to it. Each table is loaded on
+// first use. Different binaries may be used by different threads at once.
 class Binary {
  public:
   Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search);
   ~Binary();
 
-  // Holds the segments, the code and .eh_frame; or only the segments, if it is a debug file.
+  // This file holds the segments, the code and .eh_frame; or only the segments, if it is a debug
+  // file.
   elf::File& file() { return *file_; }
-  // Holds the DWARF: file() itself, a separate file, or null.
+  // The DWARF is in file() itself or in a separate file. The result is null if there is none.
   elf::File* debug_file();
-  // Holds symbols or DWARF that file() lacks. Null if there is none.
+  // This file, if there is one, holds symbols or DWARF that file() lacks.
   elf::File* separate_file();
 
-  // Looks at exactly this address: the caller steps back from a return address.
+  // The lookup is of exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
   std::optional<ElfAddress> address_of_symbol(std::string_view name);
-  // How far Go code has moved the stack pointer there, not counting the return address.
+  // The size leaves out the return address.
   std::optional<u32> go_frame_size(ElfAddress address) const;
-  // Whether there is a full symbol table or its like, rather than exported symbols alone.
+  // Local symbols come from a full symbol table or its like.
   bool has_local_symbols();
 
  private:

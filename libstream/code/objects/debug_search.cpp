@@ -93,7 +93,7 @@ std::vector<std::string> DebugSearch::paths_by_link(std::string_view name, const
   std::vector<std::string> paths;
   paths.reserve(folders.size() + 1);
   for (const std::string& each : folders) paths.push_back(fmt::format("{}/{}", each, name));
-  // Beside a collected binary, which may have no build id to be found by.
+  // A debug file lies beside a collected binary, which may have no build id to be found by.
   if (base_name(binary.path()) == "elf") paths.push_back(folders.front() + "/debug");
   return paths;
 }

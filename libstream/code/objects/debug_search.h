@@ -14,17 +14,16 @@ namespace perfpipe::objects {
 
 bool was_downloaded(const elf::File& file);
 
-// Finds the debug files that belong to a binary, and no others. Any thread may use it.
+// This finds the debug files that belong to a binary, and no others. Any thread may use it.
 class DebugSearch {
  public:
   DebugSearch(const SearchPaths& paths, const Store& store, const Log& log)
       : paths_(paths), store_(store), log_(log), debuginfod_(log) {}
 
-  // A local file with DWARF or else with symbols that `binary` lacks.
+  // These find a local file with DWARF or else with symbols. The second serves a missing binary.
   std::unique_ptr<elf::File> separate_file(const elf::File& binary, const Home& home) const;
-  // The same, for a binary that is itself missing.
   std::unique_ptr<elf::File> separate_file(const BuildId& id, const Home& home) const;
-  // The file that dwz made `debug_file` share. It is downloaded only if that one was.
+  // dwz moves common DWARF to a shared file, which is downloaded only if `debug_file` was.
   std::unique_ptr<elf::File> shared_file(const elf::File& debug_file, const Home& home);
   std::unique_ptr<elf::File> download(Download what, const BuildId& id, const std::string& name);
 

@@ -13,16 +13,16 @@ namespace perfpipe::objects {
 
 enum class Download : u8 { kBinary, kDebugFile };
 
-// Asks the servers in DEBUGINFOD_URLS. Any thread may use it.
+// This asks the servers in DEBUGINFOD_URLS. Any thread may use it.
 class Debuginfod {
  public:
   explicit Debuginfod(const Log& log);
   ~Debuginfod();
 
-  // The path of the file in the client's cache. `name` is what messages call the object. After one
+  // The result is a path in the client's cache. `name` is what messages call the object. After one
   // request has run out of time, no more are made.
   std::optional<std::string> fetch(Download what, const BuildId& id, std::string_view name);
-  // Where an earlier download, by any program, would have left it. Nothing if no server is set.
+  // This is where any program's earlier download would be, provided that a server is set.
   static std::optional<std::string> cached_debug_file(const BuildId& id);
 
  private:

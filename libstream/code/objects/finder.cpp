@@ -35,7 +35,7 @@ std::string without_deleted_mark(std::string path) {
   return path;
 }
 
-// Equal only for one version of one file.
+// Keys are equal only for one version of one file.
 std::string version_key(const struct stat& status) {
   return fmt::format("{} {} {}.{}", status.st_dev, status.st_ino, status.st_ctim.tv_sec,
                      status.st_ctim.tv_nsec);
@@ -52,7 +52,7 @@ bool have_same_symbols(const elf::File& a, const elf::File& b) {
          contents(a, ".symtab") == contents(b, ".symtab");
 }
 
-// Where distributions and `make install` put the kernel's image.
+// Distributions and `make install` put the kernel's image in these places.
 std::vector<std::string> vmlinux_paths(const std::string& release) {
   return {"/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release,
           "/usr/lib/debug/lib/modules/" + release + "/vmlinux",
@@ -66,13 +66,13 @@ struct Finder::State {
       : paths(std::move(search_paths)), log(log), debug_search(paths, store, log) {}
 
   Binary* adopt(std::unique_ptr<elf::File> file, const Home& home) {
-    std::vector<Binary*>& twins = by_build_id[file->build_id().hex()];
-    for (Binary* twin : twins) {
-      if (have_same_symbols(twin->file(), *file)) return twin;
+    std::vector<Binary*>& same_id = by_build_id[file->build_id().hex()];
+    for (Binary* other : same_id) {
+      if (have_same_symbols(other->file(), *file)) return other;
     }
     const bool has_id = !file->build_id().empty();
     binaries.push_back(std::make_unique<Binary>(std::move(file), home, debug_search));
-    if (has_id) twins.push_back(binaries.back().get());
+    if (has_id) same_id.push_back(binaries.back().get());
     return binaries.back().get();
   }
 
@@ -83,11 +83,11 @@ struct Finder::State {
   std::mutex mutex;
   std::vector<std::unique_ptr<Binary>> binaries;
   StringMap<std::vector<Binary*>> by_build_id;
-  StringMap<Binary*> by_question;
+  StringMap<Binary*> by_query;
   StringMap<Binary*> by_version;
 };
 
-// One call of `find`.
+// A search serves one call of `find`.
 class Finder::Search {
  public:
   Search(State& state, const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
@@ -106,9 +106,9 @@ class Finder::Search {
     const bool has_changed = exists && has_changed_since(status, origin_, mapped_at_);
     // A failure is not remembered: the recorder may yet keep the file.
     Binary*& binary =
-        state_.by_question[fmt::format("{} {} {}", version_key(status), has_changed, id_.key())];
+        state_.by_query[fmt::format("{} {} {}", version_key(status), has_changed, id_.key())];
     if (binary == nullptr) binary = local_build(has_changed);
-    if (binary == nullptr) binary = stand_in();
+    if (binary == nullptr) binary = debug_file_or_download();
     return {binary, binary != nullptr ? Refusal::kNone : refusal_, binary != nullptr};
   }
 
@@ -137,7 +137,7 @@ class Finder::Search {
   }
 
  private:
-  // What a file may pass for when it cannot be shown to be the one that ran.
+  // Trust says what a file may pass for when it cannot be shown to be the one that ran.
   enum class Trust : u8 { kNone, kPath, kCopy };
 
   Binary* local_build(bool path_has_changed) {
@@ -148,7 +148,7 @@ class Finder::Search {
     }
     std::vector<std::string> recorded;
     if (id_.is_file()) recorded = {home_.path};
-    if (id_.path.starts_with("[kernel.")) recorded = vmlinux_paths(origin_.os_release);
+    if (id_.kind() == ObjectKind::kKernel) recorded = vmlinux_paths(origin_.os_release);
     for (const std::string& path : recorded) {
       Binary* binary = paths_.symfs.empty() ? nullptr : if_same_build(paths_.symfs + path, true);
       if (binary == nullptr) binary = if_same_build(path, true);
@@ -173,7 +173,7 @@ class Finder::Search {
     std::vector<std::string> paths;
     if (kept) paths.push_back(*kept);
     for (const std::string& place : paths_.build_id_places(id_.build_id)) {
-      paths.push_back(place + (id_.path.starts_with("[vdso") ? "/vdso" : "/elf"));
+      paths.push_back(place + (is_vdso_of_any_abi(id_.path) ? "/vdso" : "/elf"));
       paths.push_back(place);
     }
     for (const std::string& folder : paths_.debug_dirs) {
@@ -184,7 +184,7 @@ class Finder::Search {
   }
 
   // A debug file has the names, though not the code or .eh_frame.
-  Binary* stand_in() {
+  Binary* debug_file_or_download() {
     DebugSearch& search = state_.debug_search;
     std::unique_ptr<elf::File> file = search.separate_file(id_.build_id, home_);
     if (!file || was_downloaded(*file)) {

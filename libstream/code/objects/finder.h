@@ -12,7 +12,7 @@
 
 namespace perfpipe::objects {
 
-// Why no file may name an object's addresses.
+// A refusal says why no file may name an object's addresses.
 enum class Refusal : u8 {
   kNone,
   kMissing,     // no candidate exists
@@ -21,7 +21,7 @@ enum class Refusal : u8 {
   kOtherHost,   // the recording holds too little to tell, and was not made here
 };
 
-// The `why` of a frame: "file-missing", "file-changed", "file-unreadable", "other-host".
+// The name is a frame's `why`: "file-missing", "file-changed", "file-unreadable", "other-host".
 std::string_view name_of(Refusal refusal);
 
 struct Found {
@@ -30,8 +30,8 @@ struct Found {
   bool verified = false;  // false if only the path speaks for it
 };
 
-// Finds the file that ran, and never another. A binary is loaded once, however many ids lead to it.
-// Any thread may use it.
+// This finds the file that ran, and never another. A binary is loaded once, however many ids lead
+// to it. Any thread may use it.
 class Finder {
  public:
   Finder(SearchPaths paths, const Log& log);
@@ -40,14 +40,14 @@ class Finder {
   // `mapped_at` is a moment, on the recording's clock, when the object was mapped: a file without
   // a build id must not have changed since. `pid` is a process that mapped it and may still live.
   //
-  // Serves "[kernel.kallsyms]" (as a vmlinux) and modules by build id. Serves "[vdso]" too, which
-  // without a build id is taken to be the 64-bit one: call any other "[vdso32]".
+  // This serves "[kernel.kallsyms]" (as a vmlinux) and modules by build id. It serves "[vdso]" too,
+  // which without a build id is taken to be the 64-bit one: call any other "[vdso32]".
   Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid = -1);
 
-  // A file that the user named, taken on trust. Throws Error if it is not usable ELF.
+  // A file that the user named is taken on trust. It throws Error if it is not usable ELF.
   Binary* open(const std::string& path);
 
-  // Where perf's cache and `pbuildid --collect` keep the kallsyms of that kernel, if they do.
+  // perf's cache and collected folders can hold a copy of a kernel's kallsyms.
   std::optional<std::string> find_kallsyms(const BuildId& kernel) const;
 
  private:

@@ -1,15 +1,16 @@
+// This decides whether a file is the one that was mapped.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
 #include "base/fd.h"
-#include "event/object_id.h"
-#include "event/origin.h"
+#include "code/objects/store.h"
+#include "event/record.h"
 
 namespace perfpipe::objects {
 
-// Whether a file is the one that was mapped, where there is no build id to tell.
+// A file without a build id can be judged only by its inode and its times.
 struct Likeness {
   enum class Grade : u8 {
     kSame,
@@ -22,11 +23,19 @@ struct Likeness {
   std::string_view reason;
 };
 
-// False if the recording has no wall-clock time to tell by.
+// A recording without wall-clock time shows no change.
 bool has_changed_since(const struct stat& status, const Origin& origin,
                        std::optional<u64> mapped_at);
 
 Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& origin,
                           std::optional<u64> mapped_at);
+
+// A live process's file may no longer be at its path, so this also looks through /proc. If
+// `mapped_at` (wall-clock time) is given, the file must not have changed since.
+std::optional<VerifiedFile> open_mapped_file(const Mapping& mapping, i32 tid,
+                                             std::optional<u64> mapped_at);
+
+// This adds the build id and the inode's generation, which /proc/PID/maps does not show.
+ObjectId completed_id(ObjectId id, const Fd& file);
 
 }  // namespace perfpipe::objects

@@ -1,4 +1,4 @@
-// Finds the perf map or jitdump in which a process listed the code that it generated.
+// This finds the perf map or jitdump in which a process listed the code that it generated.
 #pragma once
 
 #include "base/fd.h"
@@ -19,7 +19,7 @@ ObjectId perf_map_of(i32 pid);
 // process started (in wall-clock time) belongs to an earlier process.
 bool predates_process(const struct stat& status, u64 started);
 
-// Tries the store, the collected folders and then the recorded path. `id` is a jitdump or the
+// This tries the store, the collected folders and then the recorded path. `id` is a jitdump or the
 // process's perf map, and `started_at` is on the recording's clock.
 JitFile open_jit_file(const ObjectId& id, i32 pid, std::optional<u64> started_at,
                       const Origin& origin, const SearchPaths& paths, const Log& log);

@@ -32,7 +32,7 @@ std::vector<std::string> SearchPaths::build_id_places(const BuildId& id,
 std::string build_id_path(const BuildId& id) { return ".build-id/" + id.hex().insert(2, "/"); }
 
 std::string unidentified_path(const ObjectId& id, const Origin& origin) {
-  // Rounded as jq would round it.
+  // The time is rounded as jq would round it.
   const auto start = static_cast<double>(origin.clocks ? origin.clocks->wall : 0);
   const std::string identity = fmt::format("{} {} {}", origin.hostname, start, id.key());
   return fmt::format(".no-build-id/{:016x}", hash_bytes(identity));

@@ -22,12 +22,15 @@ struct SearchPaths {
 // ".build-id/xx/rest"
 std::string build_id_path(const BuildId& id);
 
-// Where, in a folder that pbuildid collected, the files of an object without a build id are. The
+// In a collected folder, the files of an object without a build id are under this path. The
 // name stands for one object of one recording.
 std::string unidentified_path(const ObjectId& id, const Origin& origin);
 std::string collected_jit_path(const std::string& path, const Origin& origin);
 
-// The ids that a recorded one may stand for, since perf used to pad short ones with zeros.
+// This holds for "[vdso32]" and its like too, which ObjectId::is_vdso leaves out.
+inline bool is_vdso_of_any_abi(std::string_view path) { return path.starts_with("[vdso"); }
+
+// A recorded id may stand for several, since perf used to pad short ones with zeros.
 std::vector<BuildId> unpadded_forms(const BuildId& id);
 
 }  // namespace perfpipe::objects

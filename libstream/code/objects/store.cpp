@@ -52,7 +52,7 @@ std::string name_of(const Inode& inode, const struct stat& status) {
   return fmt::format("{}-{}", name_of(inode), nanoseconds(status.st_ctim));
 }
 
-// The start of the recording, rounded as jq would round it.
+// A recording is named by its start, rounded as jq would round it.
 std::string name_of(const Origin::ClockPair& clocks) {
   return fmt::format("{:.0f}", static_cast<double>(clocks.wall));
 }
@@ -66,7 +66,7 @@ std::string jit_name(JitFormat format, i32 pid, const Origin::ClockPair& clocks)
                      format == JitFormat::kPerfMap ? "map" : "dump");
 }
 
-// Empty if no version was seen then, or if there are several and no time to choose by.
+// The name is empty if no version was seen then, or if there are several and no time to choose by.
 std::string_view version_at(std::string_view versions, std::optional<u64> time) {
   if (!time && std::ranges::count(versions, '\n') != 1) return {};
   std::string_view name;
@@ -87,8 +87,8 @@ bool same_contents(const struct stat& before, const struct stat& after) {
           before.st_nlink != after.st_nlink);
 }
 
-// How much there is to name addresses by.
-int wealth_of_names(Fd file) {
+// A symbol table and debug info each raise the rank.
+int symbol_rank(Fd file) {
   const auto elf = file ? elf::File::open(std::move(file), "") : nullptr;
   return elf ? int{elf->has_symtab()} + int{elf->has_debug_info()} : -1;
 }
@@ -103,8 +103,7 @@ bool is_good_copy(const std::string& path, const VerifiedFile& source) {
       nanoseconds(status.st_mtim) == nanoseconds(source.status.st_mtim)) {
     return true;
   }
-  return wealth_of_names(std::move(copy)) >
-         wealth_of_names(Fd(fcntl(source.fd.get(), F_DUPFD_CLOEXEC, 0)));
+  return symbol_rank(std::move(copy)) > symbol_rank(Fd(fcntl(source.fd.get(), F_DUPFD_CLOEXEC, 0)));
 }
 
 bool mark_as_used(const std::string& path, timespec mtime = {0, UTIME_OMIT}) {
@@ -114,7 +113,7 @@ bool mark_as_used(const std::string& path, timespec mtime = {0, UTIME_OMIT}) {
 
 }  // namespace
 
-// An entry that is being written. It is removed unless published.
+// A draft is an entry that is being written. It is removed unless published.
 class Store::Draft {
  public:
   Draft(Store& store, u64 size) : store_(store), path_(store.path_of("draft-XXXXXX")) {
@@ -133,7 +132,7 @@ class Store::Draft {
     if (!write_all(fd_.get(), bytes)) fail();
   }
 
-  // Shares the blocks where the file system can. A hard link would follow a rewrite in place.
+  // This shares the blocks where the file system can. A hard link would follow a rewrite in place.
   void copy(const Fd& source, off_t size) {
     if (ioctl(fd_.get(), FICLONE, source.get()) == 0) return;
     for (off_t done = 0; done < size;) {

@@ -11,15 +11,15 @@ namespace perfpipe::objects {
 
 enum class JitFormat : u8 { kPerfMap, kJitdump };
 
-// An open file, and its status from before it was found to be the one that ran.
+// The status was taken before the file was found to be the one that ran.
 struct VerifiedFile {
   Fd fd;
   struct stat status {};
 };
 
-// The private, size-capped folder where pcap-rec keeps what ran, so that it can be named after a
-// rebuild, a deletion or the end of a container. When it is full, the entries that have gone
-// longest without use make room. Several processes may use it at once.
+// The store is the private, size-capped folder where pcap-rec keeps what ran, so that it can be
+// named after a rebuild, a deletion or the end of a container. When it is full, the entries that
+// have gone longest without use make room. Several processes may use it at once.
 class Store {
  public:
   static constexpr u64 kDefaultCapacity = u64{2} << 30;
@@ -27,10 +27,10 @@ class Store {
   // An empty `folder` is a store that finds nothing and refuses to keep.
   explicit Store(std::string folder, u64 capacity = kDefaultCapacity)
       : folder_(std::move(folder)), capacity_(capacity) {}
-  // Under $XDG_CACHE_HOME, else ~/.cache. Creates nothing until something is kept.
+  // The folder is under $XDG_CACHE_HOME or ~/.cache, and is made when something is first kept.
   static Store of_user(u64 capacity = kDefaultCapacity);
 
-  // The path of the kept copy of an object or of the vDSO. One without a build id is found only
+  // The result is the path of a kept copy. An object without a build id is found only
   // for the recording that kept it.
   std::optional<std::string> find(const ObjectId& id, const Origin& origin,
                                   std::optional<u64> mapped_at) const;
@@ -40,7 +40,7 @@ class Store {
   // The rest throws Error if the store cannot be written. One thread at a time may keep, while
   // another notes versions.
 
-  // Copies a file, unless it is here already or has changed since it was verified.
+  // This copies a file, unless it is here already or has changed since it was verified.
   void keep(const ObjectId& id, const VerifiedFile& file);
   void keep_image(const BuildId& id, Bytes image);
   void keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const Fd& file);

@@ -6,17 +6,10 @@
 #include <bit>
 #include <limits>
 
+#include "formats/perfdata/raw_record.h"
+
 namespace perfpipe::perfdata {
 namespace {
-
-enum RecordType : u32 {
-  kAttr = 64,
-  kTracingData = 66,
-  kFinishedRound = 68,
-  kEventUpdate = 78,
-  kFeature = 80,
-  kFinishedInit = 82,
-};
 
 enum FeatureNumber : u8 {
   kHostname = 3,
@@ -62,7 +55,7 @@ void Writer::record(u32 type, u16 misc, const Body& write_body) {
 
 template <class Body>
 void Writer::feature(u64 number, const Body& write_payload) {
-  record(kFeature, 0, [&] {
+  record(record_type::kFeature, 0, [&] {
     put(number);
     write_payload();
   });
@@ -84,18 +77,15 @@ void Writer::put_build_id(const BuildId& id) {
 }
 
 void Writer::put_trailer(const Trailer& trailer) {
-  if ((sample_type_ & PERF_SAMPLE_TID) != 0) put(trailer.pid, trailer.tid);
-  if ((sample_type_ & PERF_SAMPLE_TIME) != 0) put(trailer.time);
-  if ((sample_type_ & PERF_SAMPLE_ID) != 0) put(trailer.event_id);
-  if ((sample_type_ & PERF_SAMPLE_STREAM_ID) != 0) put(trailer.event_id);
+  put(trailer.pid, trailer.tid, trailer.time);
   if ((sample_type_ & PERF_SAMPLE_CPU) != 0) put(u64{0});
-  if ((sample_type_ & PERF_SAMPLE_IDENTIFIER) != 0) put(trailer.event_id);
+  put(trailer.event_id);
 }
 
 void Writer::header(const std::vector<EventDescription>& events, const Features& features) {
   put(kMagic, kPipeHeaderSize);
   for (const EventDescription& event : events) {
-    record(kAttr, 0, [&] {
+    record(record_type::kAttr, 0, [&] {
       frames_.append(bytes_of(&event.attr).substr(0, event.attr.size));
       put(event.id);
     });
@@ -104,7 +94,7 @@ void Writer::header(const std::vector<EventDescription>& events, const Features&
   event_features(events);
   feature(kEndOfFeatures, [] {});
   for (const EventDescription& event : events) {
-    record(kEventUpdate, 0, [&] {
+    record(record_type::kEventUpdate, 0, [&] {
       put(kUpdateName, event.id);
       put_padded(event.name);
     });
@@ -181,7 +171,7 @@ void Writer::tracing_data(const TracingData& data) {
   put_text("");  // saved command lines
   payload.resize(aligned(payload.size()));
 
-  record(kTracingData, 0, [&] { put(static_cast<u32>(payload.size())); });
+  record(record_type::kTracingData, 0, [&] { put(static_cast<u32>(payload.size())); });
   frames_ += payload;
 }
 
@@ -234,11 +224,11 @@ void Writer::lost_samples(u64 count, const Trailer& trailer) {
 }
 
 void Writer::finished_init() {
-  record(kFinishedInit, 0, [] {});
+  record(record_type::kFinishedInit, 0, [] {});
 }
 
 void Writer::finished_round() {
-  record(kFinishedRound, 0, [] {});
+  record(record_type::kFinishedRound, 0, [] {});
 }
 
 size_t size_of_whole_records(Bytes frames) {

@@ -17,7 +17,7 @@ struct EventDescription {
   u32 group_size = 1;  // of the group that it leads; 0 if it follows a leader
 };
 
-// What the features say about the machine and the run.
+// The features describe the machine and the run.
 struct Features {
   std::string hostname;
   std::string os_release;
@@ -31,7 +31,7 @@ struct Features {
   u64 clock_resolution = 0;
 };
 
-// Texts from tracefs, with which a reader takes tracepoint payloads apart.
+// A reader takes tracepoint payloads apart with these texts from tracefs.
 struct TracingData {
   struct System {
     std::string name;
@@ -44,7 +44,7 @@ struct TracingData {
   std::vector<System> systems;
 };
 
-// The sample_id that ends a record of the kernel's kinds.
+// A trailer is the sample_id that ends a record of the kernel's kinds.
 struct Trailer {
   i32 pid = -1;
   i32 tid = -1;
@@ -52,24 +52,24 @@ struct Trailer {
   u64 event_id = 0;
 };
 
-// Appends pipe-mode frames, in this machine's byte order, to a string.
+// This appends pipe-mode frames, in this machine's byte order, to a string.
 class Writer {
  public:
-  // `sample_type` says which fields a trailer has.
+  // `sample_type` must have TID, TIME and IDENTIFIER, and of a trailer's other fields at most CPU.
   Writer(std::string& frames, u64 sample_type) : frames_(frames), sample_type_(sample_type) {}
 
-  // The magic, the attrs, the features and the events' names.
+  // The header holds the magic, the attrs, the features and the events' names.
   void header(const std::vector<EventDescription>& events, const Features& features);
   void tracing_data(const TracingData& data);
 
   // `protection` and `flags` are mmap's.
   void mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trailer& trailer);
   void comm(std::string_view name, const Trailer& thread);
-  // Announces a thread that exists already, so a process gets no copy of its parent's maps.
+  // This announces a thread that exists already, so a process gets no copy of its parent's maps.
   void fork(i32 parent, const Trailer& thread);
-  // Records for which a ring had no room.
+  // This counts records for which a ring had no room.
   void lost(u64 count, const Trailer& trailer);
-  // Samples that were dropped on purpose.
+  // This counts samples that were dropped on purpose.
   void lost_samples(u64 count, const Trailer& trailer);
 
   void finished_init();
@@ -94,7 +94,7 @@ class Writer {
   u64 sample_type_;
 };
 
-// How many of these bytes, which start with a record, make up whole records.
+// `frames` must start with a record.
 size_t size_of_whole_records(Bytes frames);
 
 }  // namespace perfpipe::perfdata

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "record/capture/procfs.h"
+#include "record/host/procfs.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 bool has_gone(Subject subject) {
@@ -109,4 +109,4 @@ EventSet::Losses EventSet::losses() const {
   return {total_lost(leaders_) + total_lost(followers_), total_lost(trackers_)};
 }
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -3,22 +3,22 @@
 #include <vector>
 
 #include "base/hash.h"
-#include "record/capture/event.h"
-#include "record/capture/kernel.h"
 #include "record/capture/ring_set.h"
+#include "record/events/event.h"
+#include "record/events/kernel.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 
-// The open descriptors: each event and each tracker, for each subject and CPU.
+// The set holds a descriptor for each event and each tracker, for each subject and CPU.
 class EventSet {
  public:
-  // What a kernel id stands for.
+  // Each id that the kernel gives a descriptor stands for one source.
   struct Source {
     u32 event = 0;  // trackers pass as the first
     int cpu = 0;
     RingSet::Kind kind = RingSet::Kind::kTracking;
   };
-  // Records for which the rings had no room.
+  // These count records for which the rings had no room.
   struct Losses {
     u64 samples = 0;
     u64 tracking = 0;
@@ -38,7 +38,7 @@ class EventSet {
   void stop() const;
 
   Source source_of(u64 id) const;
-  // Zero where the kernel does not tell.
+  // The counts are zero where the kernel does not tell.
   Losses losses() const;
 
  private:
@@ -54,4 +54,4 @@ class EventSet {
   HashMap<u64, Source> sources_;
 };
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

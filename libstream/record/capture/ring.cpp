@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 
 void Ring::refresh() {
   // Pairs with the kernel's barrier between writing records and advancing the head.
@@ -34,4 +34,4 @@ size_t Ring::front_size() const {
   return size;
 }
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -7,20 +7,20 @@
 
 #include "base/types.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 
-// The reading end of a ring that the kernel writes records to. It borrows its memory.
+// This is the reading end of a ring that the kernel writes records to. It borrows its memory.
 class Ring {
  public:
   // The size of `data` is a power of two.
   Ring(perf_event_mmap_page& control, std::span<const char> data)
       : control_(&control), data_(data), tail_(control.data_tail), head_(tail_) {}
 
-  // Notices what has been written since the last call.
+  // This notices what has been written since the last call.
   void refresh();
-  // The oldest record that has been noticed, in one piece and valid until pop. Empty if none.
+  // The oldest record, if any has been noticed, comes in one piece and is valid until pop.
   Bytes front();
-  // Gives that record's room back to the kernel.
+  // This gives that record's room back to the kernel.
   void pop();
 
  private:
@@ -34,4 +34,4 @@ class Ring {
   std::string joined_;  // a record that wraps around the end
 };
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

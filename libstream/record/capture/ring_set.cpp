@@ -9,10 +9,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "record/capture/attributes.h"
-#include "record/capture/kernel.h"
+#include "record/events/attributes.h"
+#include "record/events/kernel.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 constexpr u64 kLargestTrackingRing = 512 << 10;
@@ -34,7 +34,7 @@ constexpr auto kLater = [](const auto& one, const auto& other) {
 void RingSet::Unmap::operator()(char* start) const { munmap(start, size); }
 
 RingSet::RingSet(const CpuList& cpus, u64 size, const Sampling& sampling)
-    : cpus_(cpus), clock_(sampling.clock), sample_type_(common_sample_type(sampling)) {
+    : cpus_(cpus), clock_(sampling.clock), layout_(common_layout(sampling)) {
   // The allowance is shared among all the user's processes, so only trying can tell.
   const u64 smallest = std::min(size, std::max(ring_bytes_per_sample(sampling), u64{32} << 10));
   u64 tracking_size = kLargestTrackingRing;
@@ -88,7 +88,7 @@ const Fd& RingSet::descriptor(int cpu, Kind kind) const {
   return rings_.at(kKinds.size() * position + static_cast<size_t>(kind)).owner;
 }
 
-void RingSet::drain(const std::function<void(const RingRecord&)>& take) {
+void RingSet::drain(const std::function<void(const RawRecord&)>& take) {
   // The rings are not looked at all at once. Whatever led up to a record from before the cutoff is
   // in sight by then, which does not hold for later ones.
   const u64 cutoff = now(clock_);
@@ -101,16 +101,17 @@ void RingSet::drain(const std::function<void(const RingRecord&)>& take) {
     std::pop_heap(fronts_.begin(), fronts_.end(), kLater);
     const Front oldest = fronts_.back();
     fronts_.pop_back();
-    take(RingRecord(oldest.record, sample_type_));
+    take(oldest.record);
     rings_[oldest.ring].ring.pop();
     queue_front(oldest.ring, cutoff);
   }
 }
 
 void RingSet::queue_front(size_t ring, u64 cutoff) {
-  const Bytes record = rings_[ring].ring.front();
-  if (record.empty()) return;
-  const u64 time = RingRecord(record, sample_type_).source().time;
+  const Bytes bytes = rings_[ring].ring.front();
+  if (bytes.empty()) return;
+  const RawRecord record = native_record(bytes);
+  const u64 time = layout_.time_of(record).value_or(0);
   if (time > cutoff && time - cutoff < kLongestWait) return;
   fronts_.push_back({time, ring, record});
   std::push_heap(fronts_.begin(), fronts_.end(), kLater);
@@ -128,4 +129,4 @@ std::string describe_lock_limit(u64 size) {
       online_cpus().size() * for_each_cpu / 1024);
 }
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -5,13 +5,14 @@
 #include <memory>
 #include <vector>
 
+#include "base/fd.h"
 #include "record/capture/ring.h"
-#include "record/capture/ring_record.h"
-#include "record/capture/settings.h"
+#include "record/events/layout.h"
+#include "record/host/system.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 
-// Three rings for each CPU. Records of tasks and their code have their own, so that no flood crowds
+// Each CPU has three rings. Records of tasks and their code have their own, so that no flood crowds
 // them out, and so that each wakes the recorder while its process is still there. Maps of data come
 // with every large allocation, and can wait.
 //
@@ -29,9 +30,9 @@ class RingSet {
   const CpuList& cpus() const { return cpus_; }
   const Fd& descriptor(int cpu, Kind kind) const;
 
-  // Passes on, in time order, the records from before this call. So a sample comes after the map
-  // that it hit, whichever CPU recorded that.
-  void drain(const std::function<void(const RingRecord&)>& take);
+  // This passes on, in time order, the records from before this call. So a sample comes after the
+  // map that it hit, whichever CPU recorded that.
+  void drain(const std::function<void(const RawRecord&)>& take);
 
  private:
   struct Unmap {
@@ -46,7 +47,7 @@ class RingSet {
   struct Front {
     u64 time;
     size_t ring;
-    Bytes record;
+    RawRecord record;
   };
 
   bool try_to_map(u64 sample_ring_size, u64 tracking_ring_size);
@@ -55,14 +56,14 @@ class RingSet {
 
   CpuList cpus_;
   clockid_t clock_;
-  u64 sample_type_;
+  perfdata::EventTable layout_;
   u64 sample_ring_size_ = 0;
   std::vector<MappedRing> rings_;  // by CPU, then by Kind
   std::vector<Front> fronts_;      // a heap, with the oldest on top
 };
 
-// The settings that limit the rings' size, their values, and what would allow sample rings of
+// The text names the limits on locked memory, and a value that would allow sample rings of
 // `size`.
 std::string describe_lock_limit(u64 size);
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

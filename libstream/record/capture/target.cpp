@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "record/capture/procfs.h"
+#include "record/host/procfs.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 std::string cgroup_folder(const std::string& name) {
@@ -93,4 +93,4 @@ bool Target::is_gone() {
   return scope_.names_tasks() && living_.empty();
 }
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -5,23 +5,35 @@
 #include <vector>
 
 #include "record/capture/event_set.h"
-#include "record/capture/settings.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 
-// The tasks, CPUs or cgroup that a recording watches.
+// The scope says what to watch. If it names nothing, that is the command.
+struct Scope {
+  std::vector<i32> pids;
+  std::vector<i32> tids;
+  bool all = false;
+  CpuList cpus;
+  std::string cgroup;
+
+  bool names_tasks() const { return !pids.empty() || !tids.empty(); }
+  bool is_cpu_wide() const { return !names_tasks() && (all || !cpus.empty() || !cgroup.empty()); }
+  bool is_command() const { return !names_tasks() && !is_cpu_wide(); }
+};
+
+// The target is the tasks, CPUs or cgroup that a recording watches.
 class Target {
  public:
-  // Throws Error if something that `scope` names does not exist.
+  // This throws Error if something that `scope` names does not exist.
   explicit Target(const Scope& scope);
 
   const CpuList& cpus() const { return cpus_; }
 
   // `command` is the target if the scope names nothing else.
   void attach(EventSet& events, i32 command);
-  // Whether a thread may have inherited the events as well as been given its own.
+  // A thread may have inherited the events as well as been given its own.
   bool may_sample_twice() const { return may_sample_twice_; }
-  // Those whose maps and names predate the recording.
+  // The maps and names of these processes predate the recording.
   std::vector<i32> existing_processes() const;
 
   bool is_gone();
@@ -48,4 +60,4 @@ class Target {
   bool may_sample_twice_ = false;
 };
 
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "code/objects/search_paths.h"
 #include "formats/ndjson/writer.h"
@@ -22,8 +23,8 @@ std::string on_one_line(std::string_view path) {
 
 }  // namespace
 
-void write_build_ids(std::span<const objects::Item> items, ListFormat format,
-                     const std::string& root, io::Output& output, const Log& log) {
+void write_build_ids(std::span<const Item> items, ListFormat format, const std::string& root,
+                     io::Output& output, const Log& log) {
   const bool has_rpm_links = is_present(root + "/usr/lib/.build-id");
   if (format == ListFormat::kAutomatic) {
     const ListFormat keys = has_rpm_links ? ListFormat::kRpm : ListFormat::kIds;
@@ -32,7 +33,7 @@ void write_build_ids(std::span<const objects::Item> items, ListFormat format,
   const bool shows_paths = format == ListFormat::kTable || format == ListFormat::kJson;
   ndjson::Writer json(output);
   HashSet<std::string> seen;
-  for (const objects::Item& item : items) {
+  for (const Item& item : items) {
     const std::string id = item.id.build_id.hex();
     const std::string& path = item.id.path;
     if (id.empty() || !seen.insert(shows_paths ? fmt::format("{} {}", id, path) : id).second)

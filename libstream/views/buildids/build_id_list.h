@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/log.h"
-#include "code/objects/inventory.h"
 #include "io/output.h"
+#include "views/buildids/inventory.h"
 
 namespace perfpipe::buildids {
 
@@ -17,8 +17,8 @@ enum class ListFormat : u8 {
   kJson,
 };
 
-// Writes the items that have a build id, with no line twice. `root` is what /usr/lib is under.
-void write_build_ids(std::span<const objects::Item> items, ListFormat format,
-                     const std::string& root, io::Output& output, const Log& log);
+// This writes the items that have a build id, with no line twice. `root` is what /usr/lib is under.
+void write_build_ids(std::span<const Item> items, ListFormat format, const std::string& root,
+                     io::Output& output, const Log& log);
 
 }  // namespace perfpipe::buildids

@@ -1,15 +1,15 @@
 // Events against the attrs that they must give, on a made-up sysfs and tracefs.
-#include "record/capture/event_parser.h"
+#include "record/events/event_parser.h"
 
 #include <gmock/gmock.h>
 #include <linux/hw_breakpoint.h>
 
-#include "record/capture/attributes.h"
-#include "record/capture/generic_events.h"
-#include "record/capture/plan.h"
+#include "record/events/attributes.h"
+#include "record/events/generic_events.h"
+#include "record/session/plan.h"
 #include "support/scratch_tree.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 using ::testing::ElementsAre;
@@ -206,4 +206,4 @@ TEST(Rate, FollowsTheRing) {
 }
 
 }  // namespace
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 // The kernel's side of a ring, on plain memory.
@@ -87,4 +87,4 @@ RC_GTEST_PROP(Ring, YieldsWhatWasWrittenEvenAsPositionsOverflow, (const std::vec
 }
 
 }  // namespace
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -1,12 +1,12 @@
-#include "record/capture/system.h"
+#include "record/host/system.h"
 
 #include <gmock/gmock.h>
 
-#include "record/capture/kernel_maps.h"
-#include "record/capture/procfs.h"
+#include "record/host/kernel_maps.h"
+#include "record/host/procfs.h"
 #include "support/scratch_tree.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 using ::testing::ElementsAre;
@@ -79,4 +79,4 @@ TEST(KernelMaps, HiddenAddressesLeaveTheBuildId) {
 }
 
 }  // namespace
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -7,9 +7,9 @@
 
 #include "base/cursor.h"
 #include "event/cpu_mode.h"
-#include "record/capture/sample_trimmer.h"
+#include "record/stream/sample_trimmer.h"
 
-namespace perfpipe::capture {
+namespace perfpipe::recorder {
 namespace {
 
 using ::testing::Contains;
@@ -55,10 +55,10 @@ std::string sample_of(const Stacks& stacks) {
 }
 
 Stacks trimmed(const Stacks& stacks) {
-  CodeMap code;
-  code.add(kCode, kCode + 0x1000);
+  process::AddressSpace code;
+  code.map({kCode, kCode + 0x1000, 0, nullptr, {}});
   std::string out;
-  append_trimmed_sample(RingRecord(sample_of(stacks), kSampleType), kSampleType, code, out);
+  append_trimmed_sample(native_record(sample_of(stacks)), kSampleType, code, out);
 
   EXPECT_EQ(load<perf_event_header>(out.data()).size, out.size());
   Cursor cursor(out);
@@ -163,17 +163,10 @@ RC_GTEST_PROP(Trimming, AnyStackGivesAWellFormedSample, ()) {
   RC_ASSERT(trimmed(stacks).stack.size() <= stacks.stack.size());
 }
 
-RC_GTEST_PROP(CodeMap, HoldsExactlyWhatWasAdded, (const std::vector<std::pair<u8, u8>>& ranges)) {
-  CodeMap code;
-  std::vector<bool> expected(300);
-  for (const auto& [start, size] : ranges) {
-    code.add(start, start + size % 9);
-    std::fill_n(expected.begin() + start, size % 9 + 1, true);
-  }
-  for (Address address = 0; address < expected.size(); ++address) {
-    RC_ASSERT(code.contains(address) == expected[address]);
-  }
+TEST(Trimming, BothEndsOfAMapCountAsCode) {
+  EXPECT_THAT(trimmed({{kCode - 1, kCode, kCode + 0x1001, kCode + 0x1000}}).stack,
+              ElementsAre(0, kCode, 0, kCode + 0x1000));
 }
 
 }  // namespace
-}  // namespace perfpipe::capture
+}  // namespace perfpipe::recorder

@@ -1,4 +1,4 @@
-#include "code/objects/local_items.h"
+#include "views/buildids/local_items.h"
 
 #include <elf.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-namespace perfpipe::objects {
+namespace perfpipe::buildids {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,4 +41,4 @@ TEST(LoadedModules, AreListedByTheirFilesWhereThoseAreKnown) {
 }
 
 }  // namespace
-}  // namespace perfpipe::objects
+}  // namespace perfpipe::buildids

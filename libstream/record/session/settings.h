@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "code/objects/store.h"
+#include "record/capture/target.h"
+
+namespace perfpipe::recorder {
+
+struct Settings {
+  std::vector<std::string> event_lists;
+  Sampling sampling;
+  Scope scope;
+  std::vector<std::string> command;
+  std::optional<u64> duration;  // in nanoseconds
+
+  u64 ring_size = 0;  // in bytes, for each CPU; 0 chooses one
+  u64 buffer_size = u64{64} << 20;
+  std::string output = "-";
+  bool keep_objects = true;
+  u64 cache_size = objects::Store::kDefaultCapacity;
+  bool quiet = false;
+
+  std::vector<std::string> command_line;  // the recorder's own
+};
+
+}  // namespace perfpipe::recorder

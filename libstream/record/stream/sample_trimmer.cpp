@@ -1,0 +1,139 @@
+#include "record/stream/sample_trimmer.h"
+
+#include <bit>
+
+#include "base/cursor.h"
+#include "event/cpu_mode.h"
+#include "record/stream/stack_end.h"
+
+namespace perfpipe::recorder {
+namespace {
+
+using process::AddressSpace;
+
+constexpr size_t kWord = StackCopy::kWord;
+constexpr size_t kFramePointerIndex = 6;
+constexpr size_t kStackPointerIndex = 7;
+// A margin stays above the last return address: perf will not read the last word of a copy, and
+// some roots are marked by zeros there.
+constexpr size_t kMargin = 4 * kWord;
+
+u64 word_in(Bytes words, size_t index) { return load<u64>(&words[index * kWord]); }
+
+// The end of a map counts, since a call can be its last instruction.
+bool is_code(const AddressSpace& code, u64 word) {
+  constexpr u64 kPageSize = 4096;
+  return word >= kPageSize && (code.find(word) || (word % kPageSize == 0 && code.find(word - 1)));
+}
+
+struct SampleParts {
+  Bytes fixed_fields;  // the header too
+  Bytes kernel_chain;
+  Bytes user_chain;  // its marker, the ip, then return addresses
+  Bytes raw_and_registers;
+  StackCopy copy;  // empty unless the task is a 64-bit one
+  Address frame_pointer = 0;
+  Bytes last_fields;
+};
+
+SampleParts split_sample(Bytes sample, u64 sample_type) {
+  constexpr u64 kFixedFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                               PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU |
+                               PERF_SAMPLE_PERIOD;
+  SampleParts parts;
+  Cursor cursor(sample);
+  parts.fixed_fields =
+      cursor.take_array(1 + std::popcount(sample_type & kFixedFields), kWord, "ip");
+
+  const Bytes chain = cursor.take_array(cursor.read<u64>("chain length"), kWord, "call chain");
+  size_t user = 0;
+  while (user * kWord < chain.size() && word_in(chain, user) != kUserMarker) ++user;
+  parts.kernel_chain = chain.substr(0, user * kWord);
+  parts.user_chain = chain.substr(user * kWord);
+
+  const Bytes after_chain = cursor.rest();
+  if ((sample_type & PERF_SAMPLE_RAW) != 0) cursor.take(cursor.read<u32>("raw size"), "raw");
+  const u64 abi = cursor.read<u64>("register ABI");
+  const size_t register_count =
+      abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : std::popcount(kUserRegisters);
+  const Bytes registers = cursor.take_array(register_count, kWord, "registers");
+  parts.raw_and_registers = after_chain.substr(0, after_chain.size() - cursor.remaining());
+
+  Bytes stack = cursor.take(cursor.read<u64>("stack size"), "stack");
+  if (!stack.empty()) stack = stack.substr(0, cursor.read<u64>("valid stack size"));
+  if (abi == PERF_SAMPLE_REGS_ABI_64) {
+    parts.copy = {word_in(registers, kStackPointerIndex), stack};
+    parts.frame_pointer = word_in(registers, kFramePointerIndex);
+  }
+  parts.last_fields = cursor.rest();
+  return parts;
+}
+
+// A frame's saved registers lie below its return address, so unwinding needs nothing above that.
+StackCopy up_to_last_return_address(const StackCopy& copy, const AddressSpace& code) {
+  Address end = copy.end() / kWord * kWord;
+  while (end > copy.first_word() && !is_code(code, copy.word(end - kWord))) end -= kWord;
+  const size_t size = std::min<size_t>(end + kMargin - copy.start, copy.bytes.size());
+  return copy.up_to(copy.start + size / kWord * kWord);
+}
+
+bool chain_runs_past(const StackCopy& copy, StackEnd::Kind end, const SampleParts& parts,
+                     const AddressSpace& code) {
+  if (copy.bytes.empty()) return true;
+  const size_t length = parts.user_chain.size() / kWord;
+  size_t next = 2;  // after the marker and the ip
+  for (Address frame = parts.frame_pointer; next < length && copy.holds(frame, 2 * kWord); ++next) {
+    frame = copy.word(frame);
+  }
+  // Without frame pointers, the kernel follows whatever rbp holds. So the chain must go on to code,
+  // and a chain that leaves a whole stack (Go switches stacks) must do so twice.
+  const size_t past = next + (end == StackEnd::Kind::kRoot ? 2 : 1);
+  while (next < std::min(past, length) && is_code(code, word_in(parts.user_chain, next))) ++next;
+  return next == past;
+}
+
+void zero_all_but_addresses(const StackCopy& copy, const AddressSpace& code, char* out) {
+  constexpr u64 kStackReach = u64{64} << 20;
+  constexpr u64 kUserSpaceEnd = u64{1} << 47;
+  std::memset(out, 0, copy.bytes.size());
+  for (Address at = copy.first_word(); copy.holds(at, kWord); at += kWord) {
+    const u64 word = copy.word(at);
+    if (word == 0 || word >= kUserSpaceEnd) continue;
+    const bool points_nearby = word - (copy.start - kStackReach) < 2 * kStackReach;
+    // A saved frame pointer, which may lead to another stack, is followed by a return address.
+    if (points_nearby || is_code(code, word) ||
+        (word % kWord == 0 && is_code(code, copy.word(at + kWord)))) {
+      std::memcpy(out + (at - copy.start), &word, kWord);
+    }
+  }
+}
+
+}  // namespace
+
+void append_trimmed_sample(const RawRecord& sample, u64 sample_type, const AddressSpace& code,
+                           std::string& out) {
+  const SampleParts parts = split_sample(sample.bytes, sample_type);
+  const StackEnd end = find_stack_end(parts.copy, pid_of(sample), tid_of(sample));
+  const StackCopy copy = up_to_last_return_address(parts.copy.up_to(end.address), code);
+  const Bytes user_chain = chain_runs_past(copy, end.kind, parts, code) ? parts.user_chain : "";
+
+  const size_t start = out.size();
+  const auto append_number = [&](u64 number) { out.append(bytes_of(&number)); };
+  out.append(parts.fixed_fields);
+  append_number((parts.kernel_chain.size() + user_chain.size()) / kWord);
+  out.append(parts.kernel_chain).append(user_chain).append(parts.raw_and_registers);
+  append_number(copy.bytes.size());
+  if (!copy.bytes.empty()) {
+    out.append(copy.bytes);
+    if (end.kind == StackEnd::Kind::kUnsure) {
+      zero_all_but_addresses(copy, code, &out[out.size() - copy.bytes.size()]);
+    }
+    append_number(copy.bytes.size());
+  }
+  out.append(parts.last_fields);
+
+  const u16 size = out.size() - start;
+  std::memcpy(&out[start + offsetof(perf_event_header, size)], &size, sizeof size);
+}
+
+}  // namespace perfpipe::recorder
