@@ -9,7 +9,7 @@
 namespace perfpipe::profile {
 namespace {
 
-// "PMU/TERMS/MODIFIERS", which is also how settings follow a name: "NAME/SETTINGS/MODIFIERS".
+// Events are spelt "PMU/TERMS/MODIFIERS" or, with the same shape, "NAME/SETTINGS/MODIFIERS".
 struct SlashedName {
   std::string_view head;
   std::string_view terms;
@@ -30,7 +30,7 @@ bool is_core_type_pmu(std::string_view pmu) {
                      [&](std::string_view prefix) { return pmu.starts_with(prefix); });
 }
 
-// A raw code means different things to different cores, so only a named event has halves.
+// A raw code means different things to different cores, so only named events form a family.
 bool starts_with_name(std::string_view terms) {
   const std::string_view first = take_until(terms, ',');
   const bool is_raw_code = first.starts_with('r') && parse_hex(first.substr(1));

@@ -4,11 +4,11 @@
 
 namespace perfpipe::profile {
 
-// The name that an event shares with its halves on other types of core: "cycles:u" for
-// "cpu_core/cycles/u" and "cpu_atom/cycles:u/". Any other name is its own family.
+// A hybrid CPU has one event for each type of core, and these form a family: "cycles:u" for
+// "cpu_core/cycles/u" and "cpu_atom/cycles:u/". Any other event is its own family.
 std::string family_of(std::string_view event);
 
-// Without modifiers and settings: "cpu-clock" for "cpu-clock:u" and "cpu-clock/freq=99/".
+// The bare name lacks modifiers and settings: "cpu-clock" for "cpu-clock:u", "cpu-clock/freq=99/".
 std::string bare_name_of(std::string_view event);
 
 }  // namespace perfpipe::profile

@@ -12,28 +12,26 @@ namespace perfpipe::profile {
 namespace {
 
 template <class T, class Predicate>
-std::vector<T> those_of(std::vector<T> all, Predicate keep) {
+std::vector<T> only(std::vector<T> all, Predicate keep) {
   std::erase_if(all, std::not_fn(keep));
   return all;
 }
 
 }  // namespace
 
-void Profile::absorb(Profile other) {
-  stacks.absorb(std::move(other.stacks));
+void Profile::merge(Profile other) {
+  stacks.merge(std::move(other.stacks));
   samples += other.samples;
   filtered += other.filtered;
 }
 
 Events::Event& Events::find(std::string_view name) {
-  if (latest_ != nullptr && latest_->name == name) return *latest_;
   const u32 id = names_.intern(name);
   if (id == events_.size()) {
     events_.emplace_back().name = name;
     events_.back().family = family_of(name);
   }
-  latest_ = &events_[id];
-  return *latest_;
+  return events_[id];
 }
 
 void Events::declare(std::string_view name) {
@@ -52,7 +50,7 @@ void Events::end_recording() {
     const bool was_sampled = std::exchange(event.sampled_in_this_recording, false);
     if (event.readings.samples == 0) continue;
     Profile readings = std::exchange(event.readings, {});
-    if (!was_sampled) event.profile.absorb(std::move(readings));
+    if (!was_sampled) event.profile.merge(std::move(readings));
   }
 }
 
@@ -67,10 +65,10 @@ Events::Group Events::in_order_of_preference() {
 }
 
 Events::Group Events::named(const Group& all, std::string_view wanted) {
-  Group found = those_of(all, [&](auto* e) { return e->name == wanted || e->family == wanted; });
+  Group found = only(all, [&](auto* e) { return e->name == wanted || e->family == wanted; });
   if (!found.empty()) return found;
 
-  found = those_of(all, [&](auto* e) {
+  found = only(all, [&](auto* e) {
     return bare_name_of(e->name) == wanted || bare_name_of(e->family) == wanted;
   });
   if (found.empty()) throw UsageError("no event '{}'; the input has {}", wanted, listing(all));
@@ -83,18 +81,18 @@ Events::Group Events::named(const Group& all, std::string_view wanted) {
 
 Events::Group Events::chosen_by_default(const Group& all) {
   const Event& first = *all.front();
-  const auto is_rival = [&](auto* e) { return e->sampled_ever && e->family != first.family; };
-  if (first.attr_rank == kUndeclared && std::any_of(all.begin(), all.end(), is_rival)) {
+  const auto is_other_event = [&](auto* e) { return e->sampled_ever && e->family != first.family; };
+  if (first.attr_rank == kUndeclared && std::any_of(all.begin(), all.end(), is_other_event)) {
     throw UsageError("the input has several events and no attr lines; choose with -e from {}",
                      listing(all));
   }
-  return those_of(all, [&](auto* e) { return e->family == first.family; });
+  return only(all, [&](auto* e) { return e->family == first.family; });
 }
 
-Profile Events::take(const Group& halves) {
+Profile Events::take(const Group& members) {
   Profile sum;
-  sum.event = halves.size() == 1 ? halves[0]->name : halves[0]->family;
-  for (Event* half : halves) sum.absorb(std::exchange(half->profile, {}));
+  sum.event = members.size() == 1 ? members[0]->name : members[0]->family;
+  for (Event* member : members) sum.merge(std::exchange(member->profile, {}));
   return sum;
 }
 
@@ -113,7 +111,7 @@ Profile Events::take_one(std::string_view wanted, const Log& log) {
   const Group all = in_order_of_preference();
   if (all.empty()) return {};
   Profile profile = take(wanted.empty() ? chosen_by_default(all) : named(all, wanted));
-  const Group others = those_of(all, [](auto* e) { return e->profile.samples != 0; });
+  const Group others = only(all, [](auto* e) { return e->profile.samples != 0; });
   if (!others.empty()) {
     log.say("showing {}; left out, to choose with -e: {}", profile.event, listing(others));
   }
@@ -131,7 +129,7 @@ std::vector<Profile> Events::take_all() {
   }
   std::vector<Profile> profiles;
   profiles.reserve(groups.size());
-  for (const Group& halves : groups) profiles.push_back(take(halves));
+  for (const Group& members : groups) profiles.push_back(take(members));
   return profiles;
 }
 

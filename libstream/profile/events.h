@@ -9,33 +9,33 @@
 
 namespace perfpipe::profile {
 
-// The stacks of one event.
+// A profile holds the stacks of one event.
 struct Profile {
   std::string event;  // empty for folded input, which does not say
   StackTable stacks;
   u64 samples = 0;   // all that were read
   u64 filtered = 0;  // those of them that are not in `stacks`
 
-  void absorb(Profile other);
+  void merge(Profile other);
 };
 
-// Keeps every event's stacks apart, since only the end of the input shows which are wanted.
+// Every event's stacks are kept apart, since only the end of the input shows which are wanted.
 class Events {
  public:
-  // Notes an `attr`. Their order decides the default event.
+  // The order in which attrs declare events decides the default one.
   void declare(std::string_view name);
   void end_recording();
 
-  // Where an event's own samples go.
+  // An event's own samples go here.
   Profile& sampled(std::string_view name);
-  // Where its deltas go, when it is read along with another event's samples. They count only if it
+  // An event's deltas go here when it is read along with another's samples. They count only if it
   // has no samples of its own in that recording, as both would measure the same thing.
   Profile& read(std::string_view name) { return find(name).readings; }
 
-  // The event that `wanted` names or, if that is empty, the default one. The others are named in
-  // the log. Throws UsageError if there is no such event, or more than one.
+  // An empty `wanted` takes the default event. The log names those that are left out. This throws
+  // UsageError if there is no such event, or more than one.
   Profile take_one(std::string_view wanted, const Log& log);
-  // Each event that has samples, the default one first.
+  // Events without samples are left out, and the default one comes first.
   std::vector<Profile> take_all();
 
  private:
@@ -56,12 +56,11 @@ class Events {
   Group in_order_of_preference();
   static Group named(const Group& all, std::string_view wanted);
   static Group chosen_by_default(const Group& all);
-  static Profile take(const Group& halves);
+  static Profile take(const Group& members);
   static std::string listing(const Group& events);
 
   Interner names_;
   std::deque<Event> events_;  // by their number in names_
-  Event* latest_ = nullptr;
   size_t attr_count_ = 0;
 };
 

@@ -3,32 +3,27 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/hash.h"
 
 namespace perfpipe::profile {
 
-// Numbers byte strings densely, from 0, in the order that they are first seen. Its copies of them
-// never move, and are aligned for u32, so a sequence of numbers can be interned too.
+// An interner numbers byte strings from 0, in the order that they are first seen. Its copies of
+// them never move, and are aligned for u32, so that a sequence of numbers can be interned too.
 class Interner {
  public:
-  u32 intern(Bytes bytes);
+  u32 intern(Bytes bytes) {
+    if (const auto known = ids_.find(bytes); known != ids_.end()) return known->second;
+    strings_.push_back(arena_.copy(bytes, alignof(u32)));
+    return ids_[strings_.back()] = size() - 1;
+  }
 
   Bytes operator[](u32 id) const { return strings_[id]; }
   u32 size() const { return static_cast<u32>(strings_.size()); }
 
  private:
-  static constexpr u32 kVacant = ~u32{0};
-
-  // A third of the size of a general map's entry, and growing never reads the strings.
-  struct Slot {
-    u32 hash = 0;
-    u32 id = kVacant;
-  };
-
-  void grow();
-
   Arena arena_;
   std::vector<Bytes> strings_;
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // a power of two, probed linearly
+  HashMap<Bytes, u32, BytesHash> ids_;
 };
 
 }  // namespace perfpipe::profile

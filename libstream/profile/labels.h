@@ -5,17 +5,17 @@
 
 namespace perfpipe::profile {
 
-// How a view tells stacks apart: those with equal labels are added up. It is asked once about each
-// distinct frame and name, however many samples hold it.
+// A view tells stacks apart by the labels that it gives: those with equal labels are added up. It
+// is asked once about each distinct frame and name, and must copy what it keeps of them.
 class Labels {
  public:
   virtual ~Labels() = default;
 
   virtual u32 of_frame(const Frame& frame) = 0;
-  // For a frame of which only a name is known, perhaps with a mark: one from folded input, say.
+  // Folded input gives only a frame's name, which may end in a mark such as "_[k]".
   virtual u32 of_name(std::string_view name) = 0;
   virtual u32 of_comm(std::string_view comm) = 0;
-  // Sees each record that is not a sample.
+  // A view may also learn from the records between the samples.
   virtual void note(const Record& /*record*/) {}
 };
 

@@ -43,4 +43,11 @@ MarkedName MarkedName::parse(std::string_view text) {
   return {text, FrameKind::kUser};
 }
 
+Frame MarkedName::frame() const {
+  Frame frame;
+  frame.sym = name;
+  frame.inlined = kind == FrameKind::kInlined;
+  return frame;
+}
+
 }  // namespace perfpipe::profile

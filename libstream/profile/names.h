@@ -1,4 +1,4 @@
-// What frames are called in every view, and FlameGraph's marks for their kinds.
+// Every view calls frames by these names, and marks their kinds as FlameGraph does.
 #pragma once
 
 #include <string>
@@ -14,12 +14,12 @@ enum class FrameKind : u8 { kUser, kKernel, kInlined, kJit };
 
 FrameKind kind_of(const Frame& frame);
 
-// Such as "libz.so.1" or "[kernel.kallsyms]"; kUnknown with no map.
+// The name looks like "libz.so.1" or "[kernel.kallsyms]", and is kUnknown with no map.
 std::string_view object_name(const Frame& frame);
-// The symbol, else the object's name in brackets.
+// A frame without a symbol takes its object's name, in brackets.
 std::string frame_name(const Frame& frame);
 
-// "_[k]", "_[i]", "_[j]", or nothing for user code.
+// The marks are "_[k]", "_[i]" and "_[j]". User code has none.
 std::string_view mark_of(FrameKind kind);
 
 struct MarkedName {
@@ -27,6 +27,7 @@ struct MarkedName {
   FrameKind kind;
 
   static MarkedName parse(std::string_view text);
+  Frame frame() const;
 };
 
 }  // namespace perfpipe::profile

@@ -9,7 +9,7 @@
 namespace perfpipe::profile {
 namespace {
 
-// By digits, since a double cannot hold nanoseconds since 1970.
+// The text is read as an integer, since a double cannot hold nanoseconds since 1970.
 std::optional<u64> nanoseconds_in(std::string_view seconds) {
   constexpr size_t kDecimals = 9;
   const std::string whole(take_until(seconds, '.'));
@@ -96,8 +96,8 @@ bool Selection::admits(const Sample& sample) const {
 
 bool Selection::admits_comm(std::string_view comm) const { return is_empty_or_has(comms, comm); }
 
-u8 Selection::verdicts_on(std::string_view name) const {
-  return (any_is_found(focus, name) ? kFocused : 0) | (any_is_found(ignore, name) ? kIgnored : 0);
+u8 Selection::matches_of(std::string_view name) const {
+  return (any_is_found(focus, name) ? kFocus : 0) | (any_is_found(ignore, name) ? kIgnore : 0);
 }
 
 }  // namespace perfpipe::profile

@@ -10,10 +10,9 @@
 
 namespace perfpipe::profile {
 
-// A POSIX extended regular expression.
+// A pattern is a POSIX extended regular expression. A bad one throws UsageError.
 class Pattern {
  public:
-  // Throws UsageError.
   explicit Pattern(const std::string& expression);
 
   bool is_found_in(std::string_view text) const;
@@ -22,19 +21,19 @@ class Pattern {
   std::shared_ptr<regex_t> compiled_;
 };
 
-// Nanoseconds on the recording's clock. Both ends belong to it.
+// The range is in nanoseconds on the recording's clock, and includes both ends.
 struct TimeRange {
   u64 first = 0;
   u64 last = ~u64{0};
 
-  // "START,STOP" in seconds, as perf takes it; either may be left out. Throws UsageError.
+  // The text is perf's "START,STOP" in seconds; either may be left out. Other text throws.
   static TimeRange parse(std::string_view text);
 };
 
-// Which samples count. Each must pass every list that is not empty, by matching any entry of it.
+// A sample counts if it passes every list that is not empty, by matching any entry of it.
 struct Selection {
-  // What a name says about the stacks that hold it. A stack has the verdicts of all its names.
-  enum Verdict : u8 { kFocused = 1, kIgnored = 2 };
+  // These bits say which lists of patterns a name matches. A stack has those of all its names.
+  enum Match : u8 { kFocus = 1, kIgnore = 2 };
 
   std::vector<i32> pids;
   std::vector<i32> tids;
@@ -43,17 +42,17 @@ struct Selection {
   std::vector<Pattern> focus;
   std::vector<Pattern> ignore;
 
-  // Takes a comma-separated list, or one name that has commas in it.
+  // The list has commas between names, or is one name that has commas in it.
   void add_comms(const std::string& list);
-  // Takes ranges with spaces between them.
+  // The list has spaces between ranges.
   void add_times(const std::string& list);
 
-  // By thread and time. Throws UsageError if times are asked of a sample that has none.
+  // This judges by thread and time, and throws UsageError if it needs a time that is missing.
   bool admits(const Sample& sample) const;
   bool admits_comm(std::string_view comm) const;
 
-  u8 verdicts_on(std::string_view name) const;
-  bool admits_stack(u8 verdicts) const { return verdicts == (focus.empty() ? 0 : kFocused); }
+  u8 matches_of(std::string_view name) const;
+  bool admits_stack(u8 matches) const { return matches == (focus.empty() ? 0 : kFocus); }
 };
 
 }  // namespace perfpipe::profile

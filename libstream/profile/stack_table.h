@@ -8,13 +8,19 @@
 
 namespace perfpipe::profile {
 
-// Labels from the root to the leaf. What a label stands for is up to whoever hands them out.
+// A stack lists labels from the root to the leaf. Only the view knows what they stand for.
 using Stack = std::span<const u32>;
 
-// Distinct stacks and the weight of each, in rows that are numbered in order of arrival.
+// This is a stack of which only names are known, such as a line of folded text. It owns nothing.
+struct NamedStack {
+  std::span<const std::string_view> names;  // root first; never empty
+  Weight weight;
+};
+
+// The table sums the weight of each distinct stack, in rows that are numbered in order of arrival.
 class StackTable {
  public:
-  // Returns the stack's row.
+  // The result is the stack's row.
   u32 add(Stack stack, Weight weight) {
     const u32 row = stacks_.intern(bytes_of(stack.data(), stack.size()));
     if (row == weights_.size()) weights_.emplace_back();
@@ -22,7 +28,7 @@ class StackTable {
     return row;
   }
 
-  void absorb(StackTable other) {
+  void merge(StackTable other) {
     if (other.size() > size()) std::swap(*this, other);
     for (u32 row = 0; row < other.size(); ++row) add(other.stack(row), other.weight(row));
   }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <limits>
 
 #include "base/error.h"
@@ -12,9 +10,7 @@
 namespace perfpipe::profile {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// Removes a final "e+06" from `text`, and returns its number.
+// This removes a final "e+06" from `text`, and returns its number.
 std::optional<int> take_exponent(std::string_view& text) {
   const size_t mark = text.find_first_of("eE");
   if (mark == text.npos) return 0;
@@ -32,7 +28,7 @@ std::optional<Weight> Weight::parse(std::string_view text) {
   const std::optional<int> exponent = take_exponent(text);
   const std::string_view whole = take_until(text, '.');
   const std::string digits = std::string(whole).append(text);
-  if (!exponent || digits.empty() || !std::all_of(digits.begin(), digits.end(), is_digit)) {
+  if (!exponent || digits.empty() || digits.find_first_not_of("0123456789") != digits.npos) {
     return std::nullopt;
   }
 
@@ -64,16 +60,13 @@ double Weight::percent_of(Weight whole) const {
   return whole.is_zero() ? 0 : 100 * to_double() / whole.to_double();
 }
 
-char* Weight::write(char* out) const {
-  if (const auto whole = to_u64()) return std::to_chars(out, out + kMaxTextSize, *whole).ptr;
-  out = fmt::format_to(out, "{}.{:09}", billionths_ / kOne, static_cast<u64>(billionths_ % kOne));
-  while (out[-1] == '0') --out;
-  return out[-1] == '.' ? out - 1 : out;
-}
-
 std::string Weight::text() const {
-  std::array<char, kMaxTextSize> buffer{};
-  return {buffer.data(), write(buffer.data())};
+  if (const auto whole = to_u64()) return std::to_string(*whole);
+  std::string text =
+      fmt::format("{}.{:09}", billionths_ / kOne, static_cast<u64>(billionths_ % kOne));
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
 }
 
 void Weight::throw_overflow() { throw Error("the weights add up to more than 3e+29"); }

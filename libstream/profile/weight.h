@@ -7,20 +7,17 @@
 
 namespace perfpipe::profile {
 
-// A sum of periods, of counts or of the decimals that some folded files hold. It is kept in fixed
-// point, so that adding in any order gives the same digits, and is wide enough for billions of the
-// largest periods.
+// A weight is a sum of periods, of counts or of the decimals that some folded files hold. It is
+// kept in fixed point, so that adding in any order gives the same digits, and is wide enough for
+// billions of the largest periods.
 class Weight {
  public:
-  // The most characters that `write` needs.
-  static constexpr size_t kMaxTextSize = 41;
-
   Weight() = default;
   explicit Weight(u64 whole) : billionths_(Wide{whole} * kOne) {}
-  // Reads 12, 12.5 or 1.25e+06, rounded to nine decimal places.
+  // The text may be 12, 12.5 or 1.25e+06, and is rounded to nine decimal places.
   static std::optional<Weight> parse(std::string_view text);
 
-  // Throws Error rather than wrap around.
+  // A sum that would wrap around throws Error.
   Weight& operator+=(Weight other) {
     if (__builtin_add_overflow(billionths_, other.billionths_, &billionths_)) throw_overflow();
     return *this;
@@ -34,14 +31,12 @@ class Weight {
   bool operator>(Weight other) const { return billionths_ > other.billionths_; }
 
   bool is_zero() const { return billionths_ == 0; }
-  // Nothing if there is a fraction, or if it does not fit.
+  // This fails if there is a fraction, or if the number does not fit.
   std::optional<u64> to_u64() const;
   double to_double() const;
-  // From 0 to 100, and 0 of nothing.
+  // A share of nothing is 0.
   double percent_of(Weight whole) const;
 
-  // Returns the end of the text.
-  char* write(char* out) const;
   std::string text() const;
 
  private:

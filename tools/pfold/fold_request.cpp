@@ -51,26 +51,26 @@ FoldRequest::View FoldRequest::view() const {
   if (no_comm_ && sort_keys().has(SortKey::kComm)) {
     throw UsageError("--no-comm leaves out what --sort comm needs");
   }
-  if (data_ && sorts_by_place()) {
+  if (data_ && sorts_by_dso_or_line()) {
     throw UsageError("the types that --data adds have no object or line to sort by");
   }
   if (is_table) return View::kTop;
   return pprof_ ? View::kPprof : View::kFolded;
 }
 
-profile::FolderOptions FoldRequest::folder_options() const {
+profile::AggregatorOptions FoldRequest::aggregator_options() const {
   const bool by_comm = sort_keys().has(SortKey::kComm);
   return {
       .selection = selection_,
       .weighting = weighting_.value_or(profile::Weighting::kPeriod),
       .keep_comm = view() == View::kTop ? by_comm : !no_comm_,
-      // Other tools' stacks may start with a function, so the first name stays one until told.
+      // Other tools' stacks may start with a function, so the first name is a comm only on request.
       .folded_has_comm = view() == View::kFolded || by_comm || no_comm_,
       .data = data_,
   };
 }
 
-bool FoldRequest::sorts_by_place() const {
+bool FoldRequest::sorts_by_dso_or_line() const {
   return sort_keys().has(SortKey::kDso) || sort_keys().has(SortKey::kLine);
 }
 
@@ -87,7 +87,7 @@ void FoldRequest::check_folded_input(const std::string& input) const {
   refuse(!selection_.times.empty(), "--time", "times");
   refuse(annotate_, "--annotate", "the kinds of frames");
   refuse(data_, "--data", "types");
-  refuse(sorts_by_place(), "--sort", "objects or lines");
+  refuse(sorts_by_dso_or_line(), "--sort", "objects or lines");
 }
 
 }  // namespace perfpipe::cli

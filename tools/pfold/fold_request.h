@@ -9,27 +9,27 @@
 
 namespace perfpipe::cli {
 
-// What pfold's command line asks for.
+// A request holds pfold's options, and checks that they make sense together.
 class FoldRequest {
  public:
   enum class View : u8 { kFolded, kTop, kPprof };
 
-  // Adds the options.
   explicit FoldRequest(Options& options);
 
-  // Throws UsageError for options that contradict each other.
+  // This throws UsageError for options that contradict each other.
   View view() const;
-  profile::FolderOptions folder_options() const;
+  profile::AggregatorOptions aggregator_options() const;
+  profile::AggregatorOptions folder_options() const { return aggregator_options(); }
   const std::string& event() const { return event_; }
   bool annotate() const { return annotate_; }
   tables::SortKeys sort_keys() const { return sort_.value_or(tables::SortKeys("sym")); }
 
-  // Throws UsageError if an option needs more than the folded text in `input` can say.
+  // This throws UsageError if an option needs more than the folded text in `input` can say.
   void check_folded_input(const std::string& input) const;
 
  private:
   void add_selection_options(Options& options);
-  bool sorts_by_place() const;
+  bool sorts_by_dso_or_line() const;
 
   profile::Selection selection_;
   std::string event_;

@@ -84,7 +84,7 @@ Memory memory_of(const ZydisDecodedInstruction& decoded, const ZydisDecodedOpera
   return memory;
 }
 
-// Notes in `instruction` what the operand does to registers, memory and control.
+// What the operand does to registers, memory and control flow is noted in `instruction`.
 Operand read_operand(const ZydisDecodedInstruction& decoded, const ZydisDecodedOperand& from,
                      Instruction& instruction) {
   const bool is_written = (from.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;

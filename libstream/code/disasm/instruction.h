@@ -1,4 +1,4 @@
-// x86-64 instructions, reduced to what following a pointer takes.
+// x86-64 instructions are reduced here to what it takes to follow pointers and control flow.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace perfpipe::disasm {
 
-// A general register, by its DWARF number.
+// General registers have their DWARF numbers.
 using Register = u8;
 using RegisterSet = u16;
 
@@ -107,9 +107,8 @@ struct Instruction {
   }
 };
 
-// The instruction that `code` starts with.
+// Both read the instruction that `code` starts with. The text is in Intel's syntax.
 std::optional<Instruction> decode(Bytes code, ElfAddress address);
-// The same, in Intel's syntax.
 std::string disassemble(Bytes code, ElfAddress address);
 
 }  // namespace perfpipe::disasm

@@ -1,22 +1,20 @@
 #include "code/dwarf/function_names.h"
 
-#include <dwarf.h>
-
 #include <algorithm>
 
-#include "code/dwarf/die_walk.h"
+#include "code/dwarf/die.h"
 #include "code/elf/demangle.h"
 
 namespace perfpipe::dwarf {
 namespace {
 
-constexpr int kMostScopes = 64;
+constexpr int kMaxScopes = 64;
 
-// The DIE that lies inside the scopes that the source put it in.
+// Only the declaration lies inside the namespaces and classes that the source put it in.
 Dwarf_Die declaration_of(Dwarf_Die die) {
-  for (int hop = 0; hop < kMostOrigins; ++hop) {
-    auto next = origin_of(die);
-    if (!next) next = referenced_die(die, DW_AT_signature);
+  for (int hop = 0; hop < die::kMaxOrigins; ++hop) {
+    auto next = die::origin_of(die);
+    if (!next) next = die::own_reference(die, DW_AT_signature);
     if (!next) break;
     die = *next;
   }
@@ -25,15 +23,15 @@ Dwarf_Die declaration_of(Dwarf_Die die) {
 
 // In C a linkage name is an assembler label, such as glibc's "__GI_memcpy", and not worth showing.
 std::string_view mangled_name(Dwarf_Die& die) {
-  std::string_view name = die_string(die, DW_AT_linkage_name);
-  if (name.empty()) name = die_string(die, DW_AT_MIPS_linkage_name);
+  std::string_view name = die::text(die, DW_AT_linkage_name);
+  if (name.empty()) name = die::text(die, DW_AT_MIPS_linkage_name);
   return elf::is_mangled(name) ? name : std::string_view();
 }
 
 bool is_closure(Dwarf_Die type) {
   bool is_callable = false;
-  for_each_child_die(type, [&is_callable](Dwarf_Die& member) {
-    is_callable |= die_string(member, DW_AT_name).starts_with("operator()");
+  die::for_each_child(type, [&is_callable](Dwarf_Die& member) {
+    is_callable |= die::name(member).starts_with("operator()");
   });
   return is_callable;
 }
@@ -53,9 +51,9 @@ std::string respelled(std::string_view name) {
   return text;
 }
 
-// What a DIE adds to the names inside it; empty for a unit or a block.
+// A unit or a block adds nothing to the names inside it.
 std::string own_name(Dwarf_Die& die) {
-  const std::string_view name = die_string(die, DW_AT_name);
+  const std::string_view name = die::name(die);
   switch (dwarf_tag(&die)) {
     case DW_TAG_namespace: return name.empty() ? "(anonymous namespace)" : std::string(name);
     case DW_TAG_class_type:
@@ -73,13 +71,13 @@ std::string own_name(Dwarf_Die& die) {
 
 std::string_view FunctionNames::name_of(Dwarf_Die function, bool has_scopes) {
   // All the inlined copies of a function share an origin, so the work is done once for it.
-  function = referenced_die(function, DW_AT_abstract_origin).value_or(function);
+  function = die::own_reference(function, DW_AT_abstract_origin).value_or(function);
   const auto [entry, is_new] = names_.try_emplace(function.addr);
   std::string_view& name = entry->second;
   if (!is_new) return name;
   name = mangled_name(function);
   if (!name.empty()) return name;
-  name = die_string(function, DW_AT_name);
+  name = die::name(function);
   if (!name.empty() && has_scopes) name = composed_.emplace_back(qualified_name(function, 0));
   return name;
 }
@@ -90,7 +88,7 @@ std::string FunctionNames::qualified_name(Dwarf_Die die, int depth) {
     if (!mangled.empty()) return elf::demangle(mangled, false);
   }
   die = declaration_of(die);
-  const std::optional<Dwarf_Die> parent = depth < kMostScopes ? parent_of(die) : std::nullopt;
+  const std::optional<Dwarf_Die> parent = depth < kMaxScopes ? parent_of(die) : std::nullopt;
   const std::string outer = parent ? qualified_name(*parent, depth + 1) : "";
   const std::string own = own_name(die);
   return outer.empty() || own.empty() ? outer + own : outer + "::" + own;
@@ -115,7 +113,7 @@ const std::vector<void*>& FunctionNames::children_of(Dwarf_Die die) {
   const auto [entry, is_new] = children_.try_emplace(die.addr);
   std::vector<void*>& children = entry->second;
   if (is_new) {
-    for_each_child_die(die, [&children](Dwarf_Die& child) { children.push_back(child.addr); });
+    die::for_each_child(die, [&children](Dwarf_Die& child) { children.push_back(child.addr); });
   }
   return children;
 }

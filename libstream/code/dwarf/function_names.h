@@ -11,12 +11,12 @@
 
 namespace perfpipe::dwarf {
 
-// Names the functions that DIEs stand for, so that an inlined one reads like a symbol.
+// This names the functions that DIEs stand for, so that an inlined one reads like a symbol.
 class FunctionNames {
  public:
-  // The mangled name where DWARF has one. Compilers leave it out for functions with internal
-  // linkage, whose names are then put together from the scopes around them, in the demangler's
-  // spelling. Empty if there is no name.
+  // The name is the mangled one where DWARF has it. Compilers leave that out for functions with
+  // internal linkage, whose names are then put together from the scopes around them, in the
+  // demangler's spelling. It is empty if the function has no name.
   std::string_view name_of(Dwarf_Die function, bool has_scopes);
 
  private:

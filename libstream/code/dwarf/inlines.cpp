@@ -1,11 +1,9 @@
 #include "code/dwarf/inlines.h"
 
-#include <dwarf.h>
-
 #include <filesystem>
 
 #include "base/hash.h"
-#include "code/dwarf/die_walk.h"
+#include "code/dwarf/die.h"
 #include "code/dwarf/function_names.h"
 #include "code/dwarf/units.h"
 
@@ -52,7 +50,7 @@ bool may_hold_functions(int tag, Reach reach) {
   }
 }
 
-// Whether the unit's language qualifies a function's name by the scopes around it.
+// Only some languages qualify a function's name by the scopes around it.
 bool has_scopes(Dwarf_Die root) {
   switch (dwarf_srclang(&root)) {
     case DW_LANG_C_plus_plus:
@@ -65,16 +63,9 @@ bool has_scopes(Dwarf_Die root) {
   }
 }
 
-std::optional<u64> number_of(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word number = 0;
-  if (dwarf_formudata(dwarf_attr(&die, name, &attribute), &number) != 0) return std::nullopt;
-  return number;
-}
-
 std::string full_path(Unit& unit, const char* path) {
   if (path == nullptr) return "";
-  const std::string_view folder = die_string(unit.skeleton, DW_AT_comp_dir);
+  const std::string_view folder = die::text(unit.skeleton, DW_AT_comp_dir);
   // libdw has joined a relative folder already: reproducible builds have those.
   if (path[0] == '/' || !folder.starts_with('/')) return path;
   return (std::filesystem::path(folder) / path).lexically_normal();
@@ -89,11 +80,11 @@ void place_by_line_table(Unit& unit, u64 address, elf::SourceFrame& frame) {
 }
 
 void place_at_call(Unit& unit, Dwarf_Die& call, elf::SourceFrame& caller) {
-  const std::optional<u64> file = number_of(call, DW_AT_call_file);
+  const std::optional<u64> file = die::number(call, DW_AT_call_file);
   Dwarf_Files* files = nullptr;
   if (!file || dwarf_getsrcfiles(&unit.skeleton, &files, nullptr) != 0) return;
   caller.file = full_path(unit, dwarf_filesrc(files, *file, nullptr, nullptr));
-  caller.line = static_cast<u32>(number_of(call, DW_AT_call_line).value_or(0));
+  caller.line = static_cast<u32>(die::number(call, DW_AT_call_line).value_or(0));
 }
 
 }  // namespace
@@ -150,11 +141,11 @@ class InlineIndex::Tables {
 
   void collect_functions(Dwarf_Die scope, Reach reach, int depth,
                          std::vector<FunctionIndex::Range>& ranges) const {
-    if (depth > kDeepestDie) return;
-    for_each_child_die(scope, [&](Dwarf_Die& die) {
+    if (depth > die::kMaxDepth) return;
+    die::for_each_child(scope, [&](Dwarf_Die& die) {
       const int tag = dwarf_tag(&die);
       if (tag == DW_TAG_subprogram &&
-          (dwarf_hasattr(&die, DW_AT_low_pc) != 0 || dwarf_hasattr(&die, DW_AT_ranges) != 0)) {
+          (die::has(die, DW_AT_low_pc) || die::has(die, DW_AT_ranges))) {
         for (const auto& [start, end] : units_.ranges_of(die)) ranges.push_back({start, end, die});
       }
       if (may_hold_functions(tag, reach)) collect_functions(die, reach, depth + 1, ranges);
@@ -174,8 +165,8 @@ class InlineIndex::Tables {
 
   void collect_calls(Dwarf_Die scope, u32 caller, int depth, std::vector<InlinedCall>& calls,
                      std::vector<RangeIndex<u32>::Range>& ranges) const {
-    if (depth > kDeepestDie) return;
-    for_each_child_die(scope, [&](Dwarf_Die& die) {
+    if (depth > die::kMaxDepth) return;
+    die::for_each_child(scope, [&](Dwarf_Die& die) {
       const int tag = dwarf_tag(&die);
       if (tag == DW_TAG_inlined_subroutine) {
         const auto call = static_cast<u32>(calls.size());

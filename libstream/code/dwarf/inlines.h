@@ -8,12 +8,12 @@
 
 namespace perfpipe::dwarf {
 
-// Tells from DWARF which functions were inlined at an address. A unit's functions are indexed when
-// an address first falls in the unit, and a function's inlined calls when one falls in it.
+// This index tells from DWARF which functions were inlined at an address. It reads a unit's
+// functions when an address first falls in the unit, and a function's calls when one falls in it.
 class InlineIndex {
  public:
   struct Result {
-    // Innermost first, and ending with the physical function. Empty if no unit covers the address.
+    // The innermost comes first and the physical function last. Outside all units there is none.
     std::vector<elf::SourceFrame> frames;
     ElfAddress start{};  // of the physical function's range that holds the address
     u64 size = 0;
@@ -23,7 +23,7 @@ class InlineIndex {
   explicit InlineIndex(elf::File& file);
   ~InlineIndex();
 
-  // The physical function is named only if `with_physical_name`: mostly a symbol has done that.
+  // A symbol has mostly named the physical function already, so that name is optional.
   Result find(ElfAddress address, bool with_lines, bool with_physical_name);
 
  private:

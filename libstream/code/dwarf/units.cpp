@@ -1,9 +1,7 @@
 #include "code/dwarf/units.h"
 
-#include <dwarf.h>
-
 #include "base/hash.h"
-#include "code/dwarf/die_walk.h"
+#include "code/dwarf/die.h"
 
 namespace perfpipe::dwarf {
 
@@ -15,9 +13,9 @@ std::vector<SplitFile> split_files_of(elf::File& file) {
   Dwarf_CU* unit = nullptr;
   Dwarf_Die root;
   while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
-    std::string_view path = die_string(root, DW_AT_dwo_name);
-    if (path.empty()) path = die_string(root, DW_AT_GNU_dwo_name);
-    if (!path.empty()) files.push_back({path, die_string(root, DW_AT_comp_dir)});
+    std::string_view path = die::text(root, DW_AT_dwo_name);
+    if (path.empty()) path = die::text(root, DW_AT_GNU_dwo_name);
+    if (!path.empty()) files.push_back({path, die::text(root, DW_AT_comp_dir)});
   }
   return files;
 }
@@ -34,7 +32,7 @@ UnitIndex::UnitIndex(elf::File& file) : file_(file), dwarf_(file.dwarf(elf::Dwar
   while (dwarf_get_units(dwarf_, unit, &unit, nullptr, &type, &root, nullptr) == 0) {
     if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
     unlisted_.push_back(dwarf_dieoffset(&root));
-    keep_resident_memory_level(unlisted_.back());
+    evict_pages_before(unlisted_.back());
   }
   read_aranges();
 }
@@ -64,13 +62,13 @@ void UnitIndex::read_unlisted_units() {
     Dwarf_Die root;
     if (dwarf_offdie(dwarf_, offset, &root) == nullptr) continue;
     for (const auto& [start, end] : ranges_of(root)) ranges.push_back({start, end, offset});
-    keep_resident_memory_level(offset);
+    evict_pages_before(offset);
   }
   by_own_ranges_.emplace(std::move(ranges));
 }
 
-// Each fault maps the pages around it too, so a glance at every unit would bring in all of them.
-void UnitIndex::keep_resident_memory_level(Dwarf_Off reached) {
+// A page fault maps the neighbouring pages too, so reading each unit's header would load them all.
+void UnitIndex::evict_pages_before(Dwarf_Off reached) {
   constexpr Dwarf_Off kStride = Dwarf_Off{8} << 20;
   if (reached - evicted_at_ < kStride) return;
   file_.evict_debug_info();

@@ -15,7 +15,7 @@ struct Unit {
   Dwarf_Die skeleton;  // holds the line table: the same DIE, unless the DWARF is split
 };
 
-// A .dwo file as its skeleton names it: `path` may be relative to `build_folder`.
+// A skeleton unit names its .dwo file by a path that may be relative to `build_folder`.
 struct SplitFile {
   std::string_view path;
   std::string_view build_folder;
@@ -23,7 +23,7 @@ struct SplitFile {
 
 std::vector<SplitFile> split_files_of(elf::File& file);
 
-// Finds the compilation unit that covers an address, without reading into any other.
+// This index finds the compilation unit that covers an address, without reading into any other.
 class UnitIndex {
  public:
   // `file` must outlive the index.
@@ -32,7 +32,7 @@ class UnitIndex {
   // If a .dwo file is missing, `root` is the skeleton.
   std::optional<Unit> find(ElfAddress address);
 
-  // The code of a DIE, with neighbouring ranges joined and those of discarded code left out.
+  // Neighbouring ranges are joined, and those of code that the linker discarded are left out.
   std::vector<std::pair<u64, u64>> ranges_of(Dwarf_Die die) const;
 
  private:
@@ -40,7 +40,7 @@ class UnitIndex {
 
   void read_aranges();
   void read_unlisted_units();
-  void keep_resident_memory_level(Dwarf_Off reached);
+  void evict_pages_before(Dwarf_Off reached);
 
   elf::File& file_;
   Dwarf* dwarf_;

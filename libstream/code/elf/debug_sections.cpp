@@ -15,11 +15,11 @@ namespace perfpipe::elf {
 namespace {
 
 // Larger sections are inflated into an unlinked file, so that only the pages read are resident.
-constexpr u64 kLargestInMemory = u64{16} << 20;
-constexpr u64 kLargestSection = u64{16} << 30;
+constexpr u64 kMaxSizeInMemory = u64{16} << 20;
+constexpr u64 kMaxSectionSize = u64{16} << 30;
 constexpr u32 kCompressZstd = 2;  // ELFCOMPRESS_ZSTD, which older <elf.h> lack
 
-// What follows ".debug_" or ".zdebug_"; empty for other sections.
+// The name is what follows ".debug_" or ".zdebug_", and is empty for other sections.
 std::string_view dwarf_name(std::string_view name) {
   for (const std::string_view prefix : {".debug_", ".zdebug_"}) {
     if (name.starts_with(prefix)) return name.substr(prefix.size());
@@ -63,7 +63,7 @@ std::optional<CompressionHeader> compression_header(const File& file, const Sect
                            cursor.rest()};
 }
 
-// Changes libelf's copy of a section header, not the file.
+// This changes libelf's copy of a section header, not the file.
 Elf_Scn* present_as(const File& file, const Section& section, u32 type) {
   Elf_Scn* scn = elf_getscn(file.handle(), section.index);
   GElf_Shdr header;
@@ -78,7 +78,7 @@ Fd unlinked_file() {
   return Fd(::open(folder != nullptr ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
 }
 
-// Only for memory that a file backs: anything else would come back as zeros.
+// A file must back the memory, since anything else would come back as zeros.
 void evict(Bytes bytes) {
   const auto page = static_cast<uintptr_t>(getpagesize());
   const uintptr_t start = reinterpret_cast<uintptr_t>(bytes.data()) / page * page;
@@ -98,13 +98,13 @@ std::unique_ptr<DebugSections> DebugSections::open(const File& file, bool is_map
     const std::string_view name = dwarf_name(section.name);
     if (name.empty()) continue;
     const std::optional<DwarfUse> use = first_use_of(name);
-    const bool is_packed = (section.flags & SHF_COMPRESSED) != 0 || section.name[1] == 'z';
-    if (!use || (is_packed && !sections->defer(file, section, name, *use))) {
+    const bool is_compressed = (section.flags & SHF_COMPRESSED) != 0 || section.name[1] == 'z';
+    if (!use || (is_compressed && !sections->defer(file, section, name, *use))) {
       present_as(file, section, SHT_NOBITS);
       continue;
     }
     has_dwarf = true;
-    if (name == "info" && !is_packed && is_mapped) sections->evictable_info_ = section.bytes;
+    if (name == "info" && !is_compressed && is_mapped) sections->evictable_info_ = section.bytes;
   }
   if (has_dwarf) sections->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
   return sections->dwarf_ != nullptr ? std::move(sections) : nullptr;
@@ -115,56 +115,58 @@ DebugSections::~DebugSections() { dwarf_end(dwarf_); }
 bool DebugSections::defer(const File& file, const Section& section, std::string_view name,
                           DwarfUse use) {
   const auto header = compression_header(file, section);
-  if (!header || header->size > kLargestSection) return false;
+  if (!header || header->size > kMaxSectionSize) return false;
   Elf_Data* data = elf_getdata(present_as(file, section, SHT_PROGBITS), nullptr);
   if (data == nullptr) return false;
-  // One byte more, so that the last string ends even if it is corrupt.
+  // A zero byte follows the section, so that its last string ends even if it is corrupt.
   void* start = mmap(nullptr, header->size + 1, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) return false;
   data->d_buf = start;
   data->d_size = header->size;
-  packed_.push_back({name,
-                     use,
-                     header->codec,
-                     header->input,
-                     header->size,
-                     {static_cast<char*>(start), Unmap{header->size + 1}}});
+  compressed_.push_back({name,
+                         use,
+                         header->codec,
+                         header->input,
+                         header->size,
+                         {static_cast<char*>(start), Unmap{header->size + 1}}});
   return true;
 }
 
 Dwarf* DebugSections::load(DwarfUse use) {
-  for (Packed& packed : packed_) {
-    if (packed.first_use > use) continue;
-    if (packed.state == Packed::State::kWaiting) {
-      packed.state = inflate(packed) ? Packed::State::kInflated : Packed::State::kCorrupt;
+  for (Compressed& compressed : compressed_) {
+    if (compressed.first_use > use) continue;
+    if (compressed.state == Compressed::State::kWaiting) {
+      compressed.state =
+          inflate(compressed) ? Compressed::State::kInflated : Compressed::State::kCorrupt;
     }
-    if (packed.state == Packed::State::kCorrupt) return nullptr;
+    if (compressed.state == Compressed::State::kCorrupt) return nullptr;
   }
   return dwarf_;
 }
 
-bool DebugSections::inflate(Packed& packed) {
-  char* const output = packed.output.get();
-  const Fd spool = packed.size > kLargestInMemory ? unlinked_file() : Fd();
+bool DebugSections::inflate(Compressed& compressed) {
+  char* const output = compressed.output.get();
+  const Fd spool = compressed.size > kMaxSizeInMemory ? unlinked_file() : Fd();
   // One call costs less than a fault for each page.
-  if (packed.size <= kLargestInMemory) madvise(output, packed.size, MADV_POPULATE_WRITE);
+  if (compressed.size <= kMaxSizeInMemory) madvise(output, compressed.size, MADV_POPULATE_WRITE);
   u64 done = 0;
-  const bool whole = decompress(packed.codec, packed.input, [&](Bytes part) {
-    if (part.size() > packed.size - done) return false;
+  const bool whole = decompress(compressed.codec, compressed.input, [&](Bytes part) {
+    if (part.size() > compressed.size - done) return false;
     done += part.size();
     if (!spool) {
       std::copy(part.begin(), part.end(), output + done - part.size());
       return true;
     }
-    if (is_mapped_ && done % kLargestInMemory < part.size()) evict(packed.input);
+    if (is_mapped_ && done % kMaxSizeInMemory < part.size()) evict(compressed.input);
     return write_all(spool.get(), part);
   });
-  if (is_mapped_) evict(packed.input);
-  if (!whole || done != packed.size) return false;
+  if (is_mapped_) evict(compressed.input);
+  if (!whole || done != compressed.size) return false;
   if (!spool) return true;
-  if (packed.name == "info") evictable_info_ = {output, packed.size};
-  return mmap(output, packed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) == output;
+  if (compressed.name == "info") evictable_info_ = {output, compressed.size};
+  return mmap(output, compressed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) ==
+         output;
 }
 
 void DebugSections::evict_info() const { evict(evictable_info_); }

@@ -8,18 +8,16 @@
 
 namespace perfpipe::elf {
 
-// A file's DWARF, as libdw sees it.
-//
-// Left alone, libdw inflates every compressed section at once, and knows no zstd. So it is shown
+// Left alone, libdw inflates every compressed section at once, and knows no zstd. So this shows it
 // plain sections of the final size, which are only reserved addresses until a use calls for them.
 class DebugSections {
  public:
-  // Null if there is no DWARF. The file's descriptor must still be open, because libdw learns from
-  // it where to look for .dwo files.
+  // The result is null if there is no DWARF. The file's descriptor must still be open, because
+  // libdw learns from it where to look for .dwo files.
   static std::unique_ptr<DebugSections> open(const File& file, bool is_mapped);
   ~DebugSections();
 
-  // Null if a section that this use needs is corrupt.
+  // The result is null if a section that this use needs is corrupt.
   Dwarf* load(DwarfUse use);
   void evict_info() const;
 
@@ -29,7 +27,7 @@ class DebugSections {
     void operator()(char* start) const;
   };
 
-  struct Packed {
+  struct Compressed {
     enum class State : u8 { kWaiting, kInflated, kCorrupt };
 
     std::string_view name;
@@ -43,10 +41,10 @@ class DebugSections {
 
   explicit DebugSections(bool is_mapped) : is_mapped_(is_mapped) {}
   bool defer(const File& file, const Section& section, std::string_view name, DwarfUse use);
-  bool inflate(Packed& packed);
+  bool inflate(Compressed& compressed);
 
   bool is_mapped_;
-  std::vector<Packed> packed_;
+  std::vector<Compressed> compressed_;
   Bytes evictable_info_;
   Dwarf* dwarf_ = nullptr;
 };

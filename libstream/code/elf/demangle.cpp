@@ -9,15 +9,15 @@ namespace perfpipe::elf {
 namespace {
 
 // The demangler keeps its tables on the stack, in proportion to the symbol.
-constexpr size_t kLongestSymbol = 8192;
+constexpr size_t kMaxSymbolSize = 8192;
 // Back-references let a short symbol spell out to gigabytes.
-constexpr size_t kLongestName = 65536;
+constexpr size_t kMaxNameSize = 65536;
 
 struct TooLong {};
 
 void append(const char* text, size_t size, void* target) {
   std::string& name = *static_cast<std::string*>(target);
-  if (name.size() + size > kLongestName) throw TooLong();
+  if (name.size() + size > kMaxNameSize) throw TooLong();
   name.append(text, size);
 }
 
@@ -28,7 +28,7 @@ bool is_mangled(std::string_view symbol) {
 }
 
 std::string demangle(std::string_view symbol, bool with_params) {
-  if (!is_mangled(symbol) || symbol.size() > kLongestSymbol) return std::string(symbol);
+  if (!is_mangled(symbol) || symbol.size() > kMaxSymbolSize) return std::string(symbol);
   const size_t version = std::min(symbol.find('@'), symbol.size());
   const std::string mangled(symbol.substr(0, version));
   std::string name;

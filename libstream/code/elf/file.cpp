@@ -14,12 +14,12 @@ namespace {
 // A mapping shows whatever is written to its file later, and faults once the file is cut. So what
 // was built lately, and may well be copied over while a live pipeline runs, is read instead.
 bool may_be_rewritten(const struct stat& status) {
-  constexpr off_t kLargestToRead = off_t{16} << 20;
+  constexpr off_t kMaxSizeToRead = off_t{16} << 20;
   constexpr time_t kDay = time_t{24} * 60 * 60;
-  return status.st_size <= kLargestToRead && std::time(nullptr) - status.st_mtime < kDay;
+  return status.st_size <= kMaxSizeToRead && std::time(nullptr) - status.st_mtime < kDay;
 }
 
-// The least value from `least` up that is congruent to `like`.
+// This rounds `least` up until it is congruent to `like`.
 u64 next_congruent(u64 least, u64 like, u64 alignment) {
   return alignment == 0 ? least : least + (like - least) % alignment;
 }

@@ -16,6 +16,13 @@ namespace perfpipe::elf {
 
 class DebugSections;
 
+struct CodeRange {
+  ElfAddress begin{};
+  ElfAddress end{};
+
+  bool contains(ElfAddress address) const { return begin <= address && address < end; }
+};
+
 struct Section {
   std::string_view name;
   u32 index = 0;
@@ -30,16 +37,17 @@ struct Section {
   bool holds(u64 at) const { return at - address < size; }
 };
 
-// What DWARF is wanted for. Each use includes those before it, and inflates only its own sections.
+// Callers say what they want DWARF for, so that only the sections for that are inflated. Each use
+// includes those before it.
 enum class DwarfUse : u8 { kFrames, kScopes, kLines, kTypes };
 
-// One ELF image. libelf and libdw have no locks, so one thread at a time may use it.
+// A File is one ELF image. libelf and libdw have no locks, so one thread at a time may use it.
 //
 // A kernel module has no addresses of its own. Its code is laid out from 0 as the kernel does it,
 // so an address is the distance from the start of the module's map.
 class File {
  public:
-  // Null if it is not ELF, or is too broken to use. The descriptor is not kept.
+  // The result is null if the file is not ELF or is too broken to use. `fd` is not kept.
   static std::unique_ptr<File> open(Fd fd, std::string path);
   static std::unique_ptr<File> from_image(std::string image, std::string name);
   ~File();
@@ -53,25 +61,25 @@ class File {
   Bytes image() const { return image_; }
 
   const std::vector<Section>& sections() const { return sections_; }
-  // Null unless the file holds the contents of such a section.
+  // A section whose contents are not in the file counts as missing, and gives null.
   const Section* section(std::string_view name) const;
   bool has_symtab() const { return section(".symtab") != nullptr; }
   bool has_debug_info() const;
   // A separate debug file describes code that it does not hold.
   bool is_debug_only() const { return is_debug_only_; }
 
-  // Through the load segment that holds the offset.
+  // The load segment that holds the offset decides its address.
   std::optional<ElfAddress> address_of(FileOffset offset) const;
-  // The file's bytes from `address` to the end of its segment; empty if there are none.
+  // The bytes run to the end of the segment, and are empty if the file has none at `address`.
   Bytes bytes_at(ElfAddress address) const;
 
   Elf* handle() const { return elf_; }
-  // With compressed sections and dwz's shared file in place. Null if none.
+  // Compressed sections and dwz's shared file are put in place first. Null means no DWARF.
   Dwarf* dwarf(DwarfUse use = DwarfUse::kTypes);
-  // The file that dwz moved common DWARF to. Set it before DIEs are read.
+  // dwz moves common DWARF to a shared file, which must be set before any DIE is read.
   void set_shared_file(std::unique_ptr<File> shared) { shared_ = std::move(shared); }
   const File* shared_file() const { return shared_.get(); }
-  // Takes .debug_info out of resident memory. It stays readable, at the price of page faults.
+  // .debug_info leaves resident memory, but stays readable at the price of page faults.
   void evict_debug_info() const;
 
  private:

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kHeaderSize = 12;
 constexpr size_t kEntrySize = 8;
-// The version and encodings that every linker writes.
+// Every linker writes this version and these encodings.
 constexpr char kUsualHeader[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
                                  DW_EH_PE_datarel | DW_EH_PE_sdata4};
 

@@ -6,14 +6,13 @@
 
 namespace perfpipe::elf {
 
-// Where functions start and end according to .eh_frame_hdr, which survives stripping.
+// .eh_frame_hdr survives stripping, so it tells where functions start and end without symbols.
 class FunctionBounds {
  public:
   explicit FunctionBounds(const File& file);
 
-  // The lowest start above `address`.
   std::optional<u64> next_start(u64 address) const;
-  // The end of the function that starts at exactly `start`.
+  // A function must start at exactly `start`.
   std::optional<u64> end_of(u64 start) const;
 
  private:

@@ -5,11 +5,10 @@
 #include <bit>
 
 #include "base/hash.h"
+#include "base/text.h"
 
 namespace perfpipe::elf {
 namespace {
-
-using namespace std::string_view_literals;
 
 struct Stub {
   u64 size;
@@ -17,48 +16,43 @@ struct Stub {
   std::optional<u64> lazy_index;  // in .rela.plt, for a stub that only calls the dynamic linker
 };
 
-bool skip(Bytes& code, Bytes prefix) {
-  if (!code.starts_with(prefix)) return false;
-  code.remove_prefix(prefix.size());
-  return true;
-}
-
 // `got` is where i386 code that is position-independent keeps %ebx pointing.
 std::optional<Stub> decode_x86(const Bytes entry, u64 address, bool is_i386, u64 got) {
   Bytes code = entry;
-  const bool has_endbr = skip(code, "\xf3\x0f\x1e\xfa") || skip(code, "\xf3\x0f\x1e\xfb");
+  const bool has_endbr =
+      take_prefix(code, "\xf3\x0f\x1e\xfa") || take_prefix(code, "\xf3\x0f\x1e\xfb");
   // mold begins with a move of the relocation's number to %r11d or %ecx.
-  if (code.size() > 6 && skip(code, is_i386 ? "\xb9" : "\x41\xbb")) code.remove_prefix(4);
-  skip(code, "\xf2");  // bnd
+  if (code.size() > 6 && take_prefix(code, is_i386 ? "\xb9" : "\x41\xbb")) code.remove_prefix(4);
+  take_prefix(code, "\xf2");  // bnd
   if (code.size() < 6) return std::nullopt;
   const auto relative = [&] { return address + (code.data() + 4 - entry.data()); };
   const auto operand = [&code] { return i64{load<i32>(code.data())}; };
-  if (skip(code, "\xff\x25")) {  // jmp *slot
+  if (take_prefix(code, "\xff\x25")) {  // jmp *slot
     return Stub{16, is_i386 ? static_cast<u32>(operand()) : relative() + operand(), {}};
   }
-  if (skip(code, "\xff\xa3")) return Stub{16, got + operand(), {}};  // jmp *slot(%ebx)
-  if (code.size() > 6 && skip(code, "\x4c\x8b\x1d")) {               // retpoline: mov slot,%r11
+  if (take_prefix(code, "\xff\xa3")) return Stub{16, got + operand(), {}};  // jmp *slot(%ebx)
+  if (code.size() > 6 && take_prefix(code, "\x4c\x8b\x1d")) {  // retpoline: mov slot,%r11
     return Stub{32, relative() + operand(), {}};
   }
-  if (has_endbr && skip(code, "h")) {  // push, of a byte offset on i386
+  if (has_endbr && take_prefix(code, "h")) {  // push, of a byte offset on i386
     return Stub{16, {}, operand() / (is_i386 ? sizeof(Elf32_Rel) : 1)};
   }
   return std::nullopt;
 }
 
 std::optional<Stub> decode_aarch64(Bytes code, u64 address) {
-  if (skip(code, "\x5f\x24\x03\xd5")) address += 4;  // bti c
+  if (take_prefix(code, "\x5f\x24\x03\xd5")) address += 4;  // bti c
   if (code.size() < 8) return std::nullopt;
   const u32 adrp = load<u32>(code.data());
   const u32 ldr = load<u32>(code.data() + 4);
-  // adrp x16, page; ldr x17, [x16, offset]
+  // The stub is: adrp x16, page; ldr x17, [x16, offset]
   if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211) return std::nullopt;
   const u32 pages = (adrp >> 3 & 0x1ffffc) | (adrp >> 29 & 3);
   const i64 distance = i64{static_cast<i32>(pages << 11)} * 2;
   return Stub{24, (address & ~u64{0xfff}) + distance + (ldr >> 10 & 0xfff) * 8, {}};
 }
 
-// add ip, pc, #a; add ip, ip, #b, perhaps twice; ldr pc, [ip, #c]!
+// The stub is: add ip, pc, #a; add ip, ip, #b (perhaps twice); ldr pc, [ip, #c]!
 std::optional<Stub> decode_arm(Bytes code, u64 address) {
   u32 slot = static_cast<u32>(address) + 8;
   for (size_t at = 0; at + 4 <= std::min<size_t>(code.size(), 16); at += 4) {
@@ -131,7 +125,7 @@ struct Targets {
   std::string_view name_of(const Stub& stub) const {
     const bool is_lazy = stub.lazy_index && *stub.lazy_index < lazy_slots.size();
     const auto found = by_slot.find(is_lazy ? lazy_slots[*stub.lazy_index] : stub.slot.value_or(0));
-    return found == by_slot.end() ? ""sv : found->second;
+    return found == by_slot.end() ? "" : found->second;
   }
 };
 

@@ -6,8 +6,8 @@
 
 namespace perfpipe::elf {
 
-// The stubs through which a binary calls other objects. Linkers differ in how they size and order
-// them, so each stub is decoded to find the GOT slot that it jumps through, and the slot's
+// A binary calls other objects through the stubs of its PLT. Linkers differ in how they size and
+// order them, so each stub is decoded to find the GOT slot that it jumps through, and the slot's
 // relocation gives the name.
 class PltTable {
  public:
@@ -15,7 +15,7 @@ class PltTable {
   PltTable(const File& file, const SymbolTable& symbols);
 
   static bool is_plt(const Section& section);
-  // Named as the function that it leads to, with no "@plt".
+  // A stub has the name of the function that it leads to, with no "@plt".
   std::optional<Symbol> find(ElfAddress address) const;
 
  private:

@@ -7,9 +7,9 @@
 
 namespace perfpipe::elf {
 
-// One function at an address, physical or inlined, and how far it has got.
+// An address has a source frame for its physical function, and one for each that is inlined there.
 struct SourceFrame {
-  // Mangled, or else already qualified. Empty if it cannot be read. Its table owns the memory.
+  // The name is mangled or already qualified, or empty if unreadable. Its table owns the memory.
   std::string_view name;
   std::string file;
   u32 line = 0;

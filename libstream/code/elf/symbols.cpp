@@ -36,7 +36,7 @@ void for_each_loaded_symbol(const std::vector<const File*>& files, Visit visit) 
   }
 }
 
-bool names_a_place(const SymbolSection::Entry& entry) {
+bool names_code_or_data(const SymbolSection::Entry& entry) {
   if (entry.type == STT_FUNC || entry.type == STT_GNU_IFUNC || entry.type == STT_OBJECT)
     return true;
   if (entry.type != STT_NOTYPE || entry.is_hidden) return false;
@@ -61,8 +61,8 @@ std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
   return candidates;
 }
 
-// Among aliases, the greatest wins.
-auto merit(const Candidate& candidate) {
+// Among the names of one address, the one of the highest rank is shown.
+auto alias_rank(const Candidate& candidate) {
   const std::string_view name = candidate.name;
   const auto underscores = static_cast<i64>(std::min(name.find_first_not_of('_'), name.size()));
   return std::tuple(!name.empty(), candidate.is_sized, candidate.binding != STB_WEAK,
@@ -80,7 +80,7 @@ std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBoun
     for (rest = rest.subspan(1); !rest.empty() && rest.front().start == best->start;
          rest = rest.subspan(1)) {
       const Candidate& alias = rest.front();
-      if (merit(alias) > merit(*best)) best = &alias;
+      if (alias_rank(alias) > alias_rank(*best)) best = &alias;
       if (std::tie(alias.is_sized, alias.end) > std::tie(longest->is_sized, longest->end)) {
         longest = &alias;
       }
@@ -145,7 +145,7 @@ SymbolTable::SymbolTable(const File& file, const std::vector<const File*>& compa
     : files_(companions) {
   files_.push_back(&file);
   ranges_ = RangeIndex<const char*>(
-      ranges_of(sorted_candidates(files_, names_a_place), FunctionBounds(file)));
+      ranges_of(sorted_candidates(files_, names_code_or_data), FunctionBounds(file)));
 }
 
 SymbolTable SymbolTable::indirect_functions() const {

@@ -15,7 +15,7 @@ struct Symbol {
   u64 size = 0;  // if the file gives none, as far as the symbol is taken to reach
 };
 
-// The symbols in .symtab and .dynsym, with one name for each address, chosen as perf does.
+// This table gives each address one name from .symtab and .dynsym, chosen as perf does.
 //
 // A gap between sized symbols has no name. A symbol without a size yields to a sized one around it,
 // and ends at the next symbol, the next function with unwind rules, or the end of its section.
@@ -25,11 +25,11 @@ class SymbolTable {
   explicit SymbolTable(const File& file, const std::vector<const File*>& companions = {});
 
   std::optional<Symbol> find(ElfAddress address) const;
-  // The first symbol that starts above `address`.
+  // This finds the first symbol that starts above `address`.
   std::optional<Symbol> next(ElfAddress address) const;
-  // Knows every alias. It reads all symbols, so it suits a few calls only.
+  // Every alias is found, since this reads all symbols. So it suits only a few calls.
   std::optional<ElfAddress> address_of(std::string_view name) const;
-  // The indirect functions alone. Each shares its address with its resolver, which may outrank it.
+  // Indirect functions need their own table, as each shares its address with its resolver.
   SymbolTable indirect_functions() const;
 
  private:
@@ -39,7 +39,7 @@ class SymbolTable {
   RangeIndex<const char*> ranges_;
 };
 
-// One section of symbols, with its names.
+// This reads one section of symbols, with the string table that holds their names.
 class SymbolSection {
  public:
   struct Entry {
@@ -52,7 +52,7 @@ class SymbolSection {
     const Section* section;  // null unless the symbol lies in one that is loaded
   };
 
-  // Empty unless `section` is a sound symbol table.
+  // It is empty unless `section` is a well-formed symbol table.
   SymbolSection(const File& file, const Section& section);
 
   size_t size() const { return size_; }

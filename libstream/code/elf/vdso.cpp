@@ -5,27 +5,23 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "code/elf/function_bounds.h"
 
 namespace perfpipe::elf {
 namespace {
 
-std::optional<u64> x86_jump_target(const Bytes function, u64 address) {
+std::optional<u64> jump_target(const File& file, const Symbol& symbol) {
+  if (file.machine() != EM_X86_64 && file.machine() != EM_386) return std::nullopt;
+  const Bytes function = file.bytes_at(symbol.start).substr(0, symbol.size);
   Bytes code = function;
-  // endbr64, then a frame that is set up and dropped at once.
-  for (const Bytes idle : {"\xf3\x0f\x1e\xfa", "U\x48\x89\xe5]"}) {
-    if (code.starts_with(idle)) code.remove_prefix(idle.size());
-  }
-  address += function.size() - code.size();
+  // The jump may follow an endbr64, and a frame that is set up and dropped at once.
+  take_prefix(code, "\xf3\x0f\x1e\xfa");
+  take_prefix(code, "U\x48\x89\xe5]");
+  const u64 address = static_cast<u64>(symbol.start) + function.size() - code.size();
   if (code.size() >= 5 && code[0] == '\xe9') return address + 5 + load<i32>(code.data() + 1);
   if (code.size() >= 2 && code[0] == '\xeb') return address + 2 + load<int8_t>(code.data() + 1);
   return std::nullopt;
-}
-
-std::optional<u64> jump_target(const File& file, const Symbol& symbol) {
-  if (file.machine() != EM_X86_64 && file.machine() != EM_386) return std::nullopt;
-  return x86_jump_target(file.bytes_at(symbol.start).substr(0, symbol.size),
-                         static_cast<u64>(symbol.start));
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 
 namespace perfpipe::elf {
 
-// The vDSO that the kernel gave this process. Null if there is none.
+// This copies the vDSO that the kernel gave this process, or returns null if there is none.
 std::unique_ptr<File> own_vdso();
 
 // The vDSO is stripped, and some compilers leave its exported functions as one jump to a static
-// one. Returns those bodies, each under the name that leads to it.
+// one. This returns those bodies, each under the name that leads to it.
 std::vector<Symbol> bodies_behind_jumps(const File& vdso, const SymbolTable& symbols);
 
 }  // namespace perfpipe::elf

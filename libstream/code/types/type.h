@@ -1,4 +1,4 @@
-// Data types as plain values. Typedefs and qualifiers are seen through.
+// Data types are plain values here, with typedefs and qualifiers seen through.
 #pragma once
 
 #include <string>
@@ -36,7 +36,7 @@ struct Type {
   Kind kind = Kind::kOpaque;
   std::string name;  // such as "struct ns::node", "long int" or "char*"
   u64 size = 0;      // 0 if unknown, as for an array without a bound
-  // Equal for the copies of one type that different units hold.
+  // The copies of one type that different units hold have the same fingerprint.
   u64 fingerprint = 0;
   const Type* element = nullptr;           // of an array, with all dimensions taken as one
   std::vector<Member> members;             // by offset
@@ -44,8 +44,8 @@ struct Type {
   std::vector<std::string> typedef_names;  // those that it has been reached through
 
   bool has_members() const { return kind == Kind::kStruct || kind == Kind::kUnion; }
-  // Whether an object may be longer than `size`: it ends in a flexible array, or in the array of
-  // one element that older code uses for the same purpose.
+  // An object may be longer than `size` if it ends in a flexible array, or in the array of one
+  // element that older code uses for the same purpose.
   bool is_open_ended() const {
     if (kind == Kind::kArray) return size <= element->size;
     return kind == Kind::kStruct && !members.empty() && members.back().type->is_open_ended();

@@ -48,10 +48,10 @@ std::string_view keyword_of(int tag) {
   }
 }
 
-// An array's dimensions. One that is missing or is set at run time counts as 0.
+// A dimension that is missing or is set at run time counts as 0.
 std::vector<u64> dimensions_of(Dwarf_Die array) {
   std::vector<u64> dimensions;
-  dwarf::for_each_child_die(array, [&](Dwarf_Die range) {
+  die::for_each_child(array, [&](Dwarf_Die range) {
     if (die::tag(range) != DW_TAG_subrange_type) return;
     const auto last = die::number(range, DW_AT_upper_bound);
     dimensions.push_back(die::number(range, DW_AT_count).value_or(last ? *last + 1 : 0));
@@ -67,7 +67,7 @@ u64 size_of_array(Dwarf_Die array, u64 element_size) {
   return size;
 }
 
-// Nothing for a virtual base, whose place is read from the object.
+// A virtual base has no offset, since its place is read from the object.
 std::optional<u64> offset_of(Dwarf_Die member) {
   Dwarf_Attribute location;
   if (dwarf_attr(&member, DW_AT_data_member_location, &location) == nullptr) return 0;
@@ -115,7 +115,7 @@ Type& TypeTable::type_of(Dwarf_Die owner, int depth) {
 }
 
 Type& TypeTable::get(Dwarf_Die die, int depth) {
-  if (depth > dwarf::kDeepestDie) return void_;
+  if (depth > die::kMaxDepth) return void_;
   // Until it is made it counts as void, which ends a type that claims to contain itself.
   const auto [known, is_new] = by_die_.emplace(die.addr, &void_);
   if (!is_new) return *known->second;
@@ -158,7 +158,7 @@ Type& TypeTable::make(Dwarf_Die die, int depth) {
 }
 
 void TypeTable::add_members(Type& type, Dwarf_Die die, int depth) {
-  dwarf::for_each_child_die(die, [&](Dwarf_Die child) {
+  die::for_each_child(die, [&](Dwarf_Die child) {
     const bool is_base = die::tag(child) == DW_TAG_inheritance;
     // Before DWARF 5, a static member is a member that is only declared.
     if (!is_base && (die::tag(child) != DW_TAG_member || die::has(child, DW_AT_declaration))) {
@@ -193,7 +193,7 @@ void TypeTable::add_members(Type& type, Dwarf_Die die, int depth) {
 }
 
 std::string TypeTable::name_of(std::optional<Dwarf_Die> die, int depth) {
-  if (!die || depth > dwarf::kDeepestDie) return "void";
+  if (!die || depth > die::kMaxDepth) return "void";
   if (const auto in_type_unit = die::reference(*die, DW_AT_signature)) {
     return name_of(in_type_unit, depth + 1);
   }

@@ -2,20 +2,20 @@
 
 #include <deque>
 
+#include "code/types/catalog.h"
 #include "code/types/type.h"
-#include "code/types/type_catalog.h"
 
 namespace perfpipe::types {
 
-// Makes each type once. What a pointer points to is made only on request, since pointers lead to
-// most of a program's types.
+// The table makes each type once. What a pointer points to is made only on request, since pointers
+// lead to most of a program's types.
 class TypeTable {
  public:
   explicit TypeTable(Catalog& catalog) : catalog_(catalog) {}
 
-  // The type of a variable, or what a function returns.
+  // For a function, this is the type that it returns.
   const Type& type_of(Dwarf_Die owner) { return type_of(owner, 0); }
-  // What a pointer points to, or what a function type returns.
+  // The target is what a pointer points to, or what a function type returns.
   const Type& target_of(const Type& type);
 
  private:

@@ -1,4 +1,4 @@
-// A function's variables and where they live, as plain values.
+// A function's variables and their locations are plain values here.
 #pragma once
 
 #include <algorithm>
@@ -6,21 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "code/elf/file.h"
 #include "code/types/type.h"
 
 namespace perfpipe::types {
 
-struct CodeRange {
-  ElfAddress begin{};
-  ElfAddress end{};
-
-  bool contains(ElfAddress address) const { return begin <= address && address < end; }
-};
-
-// Stands beside DWARF's register numbers for the canonical frame address.
+// This stands for the canonical frame address among DWARF's register numbers.
 inline constexpr u8 kCfaRegister = 254;
 
-// How a variable, or a piece of one, relates to the sum of a register and an offset.
+// A location relates a variable, or a piece of one, to the sum of a register and an offset.
 struct Location {
   enum class Kind : u8 {
     kValue,     // it equals the sum
@@ -28,7 +22,7 @@ struct Location {
     kIndirect,  // its address lies at the sum
   };
 
-  CodeRange range;  // if empty, it holds for a moment between two instructions
+  elf::CodeRange range;  // if empty, it holds for a moment between two instructions
   Kind kind = Kind::kValue;
   u8 base = 0;
   i64 offset = 0;
@@ -42,15 +36,15 @@ struct Variable {
   std::vector<Location> locations;  // those that have the form above
 };
 
-// A function's body, a block, or an inlined call.
+// A scope is a function's body, a block, or an inlined call.
 struct Scope {
   std::string_view name;  // empty for a block
-  std::vector<CodeRange> ranges;
+  std::vector<elf::CodeRange> ranges;
   std::vector<Variable> variables;
 
   bool contains(ElfAddress address) const {
     return std::any_of(ranges.begin(), ranges.end(),
-                       [&](const CodeRange& range) { return range.contains(address); });
+                       [&](const elf::CodeRange& range) { return range.contains(address); });
   }
 };
 

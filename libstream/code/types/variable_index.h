@@ -1,11 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <map>
 #include <optional>
 
-#include "code/elf/file.h"
+#include "code/elf/loaded_image.h"
+#include "code/types/type_table.h"
 #include "code/types/variable.h"
-#include "code/types/variable_links.h"
 
 namespace perfpipe::types {
 
@@ -20,30 +20,36 @@ struct Callee {
   bool returns = true;
 };
 
-// What an object's DWARF says about its data. All that it returns lasts as long as it does.
+// This index tells what an object's DWARF says about its data. It owns all that it returns.
 class VariableIndex {
  public:
   // `debug_file` must have DWARF.
-  VariableIndex(elf::File& debug_file, const Links& links);
-  ~VariableIndex();
+  VariableIndex(elf::File& debug_file, const elf::LoadedImage& image)
+      : image_(image), catalog_(debug_file, image.thread_block()) {}
 
-  // Null if DWARF describes no function there.
+  // The result is null if DWARF describes no function there.
   const FunctionScopes* function_at(ElfAddress address);
-  // The variable that covers an address. A program's thread-local variables have their distance
-  // from the thread pointer, which is negative, as their address.
+  // The address of a program's thread-local variable is its distance from the thread pointer, which
+  // is negative.
   std::optional<Global> global_at(ElfAddress address);
-  // Null if no variable of that name is declared.
+  // The result is null if no variable of that name is declared.
   const Type* type_of_symbol(std::string_view symbol);
 
-  std::optional<Callee> callee_at(ElfAddress entry);
-  std::optional<Callee> callee_named(std::string_view symbol);
+  std::optional<Callee> callee_at(ElfAddress entry) { return callee(catalog_.function_at(entry)); }
+  std::optional<Callee> callee_named(std::string_view name) {
+    return callee(catalog_.external(name));
+  }
 
-  // What a pointer points to, or what a function type returns.
-  const Type& target_of(const Type& type);
+  const Type& target_of(const Type& type) { return types_.target_of(type); }
 
  private:
-  struct Tables;
-  std::unique_ptr<Tables> tables_;
+  std::optional<Global> walked_global_at(ElfAddress address);
+  std::optional<Callee> callee(std::optional<Dwarf_Die> function);
+
+  const elf::LoadedImage& image_;
+  Catalog catalog_;
+  TypeTable types_{catalog_};
+  std::map<const void*, FunctionScopes> functions_;
 };
 
 }  // namespace perfpipe::types

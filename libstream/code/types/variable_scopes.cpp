@@ -9,7 +9,7 @@ using Ops = std::span<const Dwarf_Op>;
 
 bool is_register(const Dwarf_Op& op) { return op.atom >= DW_OP_reg0 && op.atom <= DW_OP_reg31; }
 
-// Empty unless the attribute is one expression.
+// A location list is not one expression, and gives no operations.
 Ops expression_of(Dwarf_Attribute* attribute) {
   Dwarf_Op* ops = nullptr;
   size_t count = 0;
@@ -26,7 +26,7 @@ std::optional<u8> frame_base_of(Dwarf_Die function) {
   return std::nullopt;
 }
 
-// Takes the leading operations that only add constants, and returns their sum.
+// This removes the leading operations that only add constants, and returns their sum.
 u64 take_addend(Dwarf_Attribute attribute, Ops& ops) {
   u64 sum = 0;
   while (!ops.empty()) {
@@ -58,8 +58,8 @@ class ScopeReader {
   FunctionScopes take() { return std::move(result_); }
 
  private:
-  void read_scope(Dwarf_Die die, const std::vector<CodeRange>& outer, int depth) {
-    std::vector<CodeRange> ranges;
+  void read_scope(Dwarf_Die die, const std::vector<elf::CodeRange>& outer, int depth) {
+    std::vector<elf::CodeRange> ranges;
     for (const auto& [begin, end] : units_.ranges_of(die)) {
       ranges.push_back({ElfAddress{begin}, ElfAddress{end}});
     }
@@ -67,18 +67,18 @@ class ScopeReader {
 
     const size_t index = result_.scopes.size();
     result_.scopes.push_back({die::name(die), ranges, {}});
-    dwarf::for_each_child_die(die,
-                              [&](Dwarf_Die child) { read_child(child, index, ranges, depth); });
+    die::for_each_child(die, [&](Dwarf_Die child) { read_child(child, index, ranges, depth); });
   }
 
-  void read_child(Dwarf_Die child, size_t scope, const std::vector<CodeRange>& ranges, int depth) {
-    if (depth > dwarf::kDeepestDie) return;
+  void read_child(Dwarf_Die child, size_t scope, const std::vector<elf::CodeRange>& ranges,
+                  int depth) {
+    if (depth > die::kMaxDepth) return;
     switch (die::tag(child)) {
       case DW_TAG_lexical_block:
       case DW_TAG_inlined_subroutine: read_scope(child, ranges, depth + 1); break;
       case DW_TAG_GNU_formal_parameter_pack:
-        dwarf::for_each_child_die(
-            child, [&](Dwarf_Die one) { read_child(one, scope, ranges, depth + 1); });
+        die::for_each_child(child,
+                            [&](Dwarf_Die one) { read_child(one, scope, ranges, depth + 1); });
         break;
       case DW_TAG_variable:
       case DW_TAG_formal_parameter:
@@ -91,12 +91,12 @@ class ScopeReader {
     }
   }
 
-  std::vector<Location> locations_of(Dwarf_Die variable, const std::vector<CodeRange>& scope) {
+  std::vector<Location> locations_of(Dwarf_Die variable, const std::vector<elf::CodeRange>& scope) {
     std::vector<Location> locations;
     Dwarf_Attribute attribute;
     if (dwarf_attr(&variable, DW_AT_location, &attribute) == nullptr) return locations;
     if (const Ops ops = expression_of(&attribute); !ops.empty()) {
-      for (const CodeRange& range : scope) add_pieces(attribute, ops, range, locations);
+      for (const elf::CodeRange& range : scope) add_pieces(attribute, ops, range, locations);
       return locations;
     }
     Dwarf_Addr base = 0;
@@ -111,7 +111,7 @@ class ScopeReader {
     return locations;
   }
 
-  void add_pieces(Dwarf_Attribute attribute, Ops ops, CodeRange range,
+  void add_pieces(Dwarf_Attribute attribute, Ops ops, elf::CodeRange range,
                   std::vector<Location>& locations) const {
     u64 piece_offset = 0;
     while (!ops.empty()) {
@@ -131,7 +131,8 @@ class ScopeReader {
     }
   }
 
-  std::optional<Location> interpret(Dwarf_Attribute attribute, Ops ops, CodeRange range) const {
+  std::optional<Location> interpret(Dwarf_Attribute attribute, Ops ops,
+                                    elf::CodeRange range) const {
     if (ops.empty()) return std::nullopt;
     Location location{.range = range};
     if (ops.size() == 1 && is_register(ops[0])) {

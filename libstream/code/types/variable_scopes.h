@@ -5,7 +5,7 @@
 
 namespace perfpipe::types {
 
-// Reads the scopes and variables of a function that has code.
+// The function must have code.
 FunctionScopes read_scopes(Dwarf_Die function, const dwarf::UnitIndex& units, TypeTable& types);
 
 }  // namespace perfpipe::types

@@ -25,7 +25,7 @@ bool is_name(Token token) {
   return is_word(token) && std::isdigit(static_cast<u8>(token[0])) == 0 && token != "REC";
 }
 
-// Words, quoted text and signs. Empty if a quote is left open.
+// Tokens are words, quoted text and operators. A quote that is left open gives none.
 std::vector<Token> tokens_of(std::string_view text) {
   std::vector<Token> tokens;
   for (text = trimmed(text); !text.empty(); text = trimmed(text)) {
@@ -129,7 +129,7 @@ class Recognizer {
     return is_among(function, {"__print_hex", "__print_hex_str"}) && expression();
   }
 
-  // Such as { 1, "read" }, { 2, "write" }.
+  // The list looks like { 1, "read" }, { 2, "write" }.
   bool names() {
     do {
       if (!(accept("{") && expression() && accept(",") && expression() && accept("}")))

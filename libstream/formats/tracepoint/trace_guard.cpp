@@ -39,7 +39,7 @@ const tep_format_field* field_named(const tep_event& event, std::string_view nam
 
 u64 literal(std::string_view word) { return std::strtoull(std::string(word).c_str(), nullptr, 0); }
 
-// Walks the arguments of a print format, for one payload.
+// The inspector checks the arguments of a print format against one payload.
 class Inspector {
  public:
   Inspector(const tep_event& event, const Cursor& payload) : event_(event), payload_(payload) {}
@@ -61,7 +61,7 @@ class Inspector {
     }
   }
 
-  // Whether a length, an index or a width is no more than the payload's size.
+  // A length, an index or a width is short if it is no more than the payload's size.
   bool is_short(const tep_print_arg* arg) const {
     if (arg == nullptr) return false;
     switch (arg->type) {
@@ -105,7 +105,7 @@ class Inspector {
   const Cursor& payload_;
 };
 
-// Whether every "*" takes a short width, and no width is written out with more than three digits.
+// Every "*" must take a short width, and a literal width may have at most three digits.
 bool has_short_widths(std::string_view format, const tep_print_arg* arg,
                       const Inspector& inspector) {
   for (take_until(format, '%'); !format.empty(); take_until(format, '%')) {
@@ -152,16 +152,16 @@ std::string with_print_format(std::string_view format, const tep_event& layout) 
   return field_lines(format).append(format.substr(start));
 }
 
-std::string sound_printk_formats(std::string_view text) {
+std::string safe_printk_formats(std::string_view text) {
   std::string lines;
   while (!text.empty()) {
     const std::string_view line = take_until(text, '\n');
     std::string_view rest = line;
     u64 address = 0;
     // The library looks at the two characters before the closing quote, even if there are none.
-    const bool is_sound = take_prefix(rest, "0x") && take_hex_digits(rest, address) &&
-                          take_prefix(rest, " : \"") && rest.size() > 2 && rest.ends_with('"');
-    if (is_sound && std::ranges::all_of(line, is_plain)) lines.append(line) += '\n';
+    const bool is_safe = take_prefix(rest, "0x") && take_hex_digits(rest, address) &&
+                         take_prefix(rest, " : \"") && rest.size() > 2 && rest.ends_with('"');
+    if (is_safe && std::ranges::all_of(line, is_plain)) lines.append(line) += '\n';
   }
   return lines;
 }

@@ -35,7 +35,7 @@ Value number_of(const tep_format_field& field, Cursor& in, size_t size) {
   }
 }
 
-// Throws Malformed.
+// This throws Malformed if the field lies outside the payload.
 Cursor bytes_of_field(const tep_format_field& field, const Cursor& payload) {
   const auto part = [&payload](u64 offset, u64 size) {
     Cursor in = payload;
@@ -91,7 +91,7 @@ void append_plainly(std::string& text, const Value& value) {
   }
 }
 
-// For a print format that cannot be used.
+// This text stands in where the print format cannot be used.
 std::string plain_text(const Fields& fields) {
   std::string text;
   for (const auto& [name, value] : fields.all()) {
@@ -114,7 +114,7 @@ Handle open_handle(const TracingData& data) {
   return handle;
 }
 
-// Null if the library cannot make sense of it. The system "ftrace" would get special treatment.
+// Null means that the library failed. The system is made up, as "ftrace" gets special treatment.
 const tep_event* parse(const Handle& handle, const std::string& format) {
   tep_event* event = nullptr;
   tep_parse_format(handle.get(), &event, format.data(), format.size(), "recorded");
@@ -133,7 +133,7 @@ class Tracepoints::Library {
   explicit Library(const TracingData& data)
       : layouts_(open_handle(data)), printables_(open_handle(data)), padded_(kPaddedPayloadSize) {
     tep_set_loglevel(TEP_LOG_NONE);
-    tep_parse_printk_formats(printables_.get(), sound_printk_formats(data.printk_formats).c_str());
+    tep_parse_printk_formats(printables_.get(), safe_printk_formats(data.printk_formats).c_str());
     trace_seq_init(&text_);
   }
   Library(const Library&) = delete;

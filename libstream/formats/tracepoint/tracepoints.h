@@ -6,14 +6,14 @@
 
 namespace perfpipe::tracepoint {
 
-// Reads tracepoint payloads with libtraceevent. A format is parsed when its first sample comes.
+// This reads tracepoint payloads with libtraceevent. A format is parsed at its first sample.
 class Tracepoints {
  public:
   explicit Tracepoints(TracingData data);
   ~Tracepoints();
 
-  // Adds `fields`, and the kernel's wording of them as `trace`. False if the format is not known
-  // or the payload does not fit it.
+  // This adds `fields`, and the kernel's wording of them as `trace`. It returns false if the format
+  // is not known or the payload does not fit it.
   bool describe(u64 config, Bytes payload, Fields& details);
 
  private:

@@ -15,7 +15,7 @@ Bytes sized_text(Cursor& in, const char* field) {
   return in.take(in.read<Size>(field), field);
 }
 
-// The rest of the next line, which should start with `label`.
+// This takes the next line, and returns what follows `label` at its start.
 std::string_view take_labelled(std::string_view& text, std::string_view label) {
   const std::string_view line = take_until(text, '\n');
   return line.starts_with(label) ? trimmed(line.substr(label.size())) : "";

@@ -8,7 +8,7 @@
 
 namespace perfpipe::tracepoint {
 
-// The recorded machine's description of its tracepoints, copied from tracefs.
+// A recording describes its tracepoints with files that were copied from tracefs.
 struct TracingData {
   struct Format {
     std::string system;
@@ -23,7 +23,7 @@ struct TracingData {
   std::map<u64, Format> formats;  // by attr.config
   std::string printk_formats;
 
-  // Throws Malformed.
+  // Bad data throws Malformed.
   static TracingData parse(Cursor in);
   Fields describe() const;
 };

@@ -14,8 +14,12 @@ Fields data_field(const Attribution& attribution) {
 
 }  // namespace
 
+void Annotator::on_begin(const Recording& recording) {
+  attributor_.begin(recording);
+  if (next_ != nullptr) next_->on_begin(recording);
+}
+
 void Annotator::on_record(const Record& record) {
-  attributor_.note(record);
   if (next_ != nullptr) next_->on_record(record);
 }
 
@@ -27,7 +31,12 @@ void Annotator::on_sample(Sample& sample) {
   next_->on_sample(sample);
 }
 
+void Annotator::on_pause() {
+  if (next_ != nullptr) next_->on_pause();
+}
+
 void Annotator::on_end() {
+  attributor_.end();
   if (next_ != nullptr) next_->on_end();
 }
 

@@ -5,16 +5,17 @@
 
 namespace perfpipe::datatype {
 
-// Types each sample and counts it. Given a next sink, it passes everything on, each sample with a
-// `data` field.
+// The annotator types each sample and counts it. Given a next sink, it passes everything on, each
+// sample with a `data` field.
 class Annotator final : public Sink {
  public:
   Annotator(objects::Finder& finder, const Log& log, Sink* next)
       : attributor_(finder, log), next_(next) {}
 
-  void on_begin(const Recording& recording) override { attributor_.begin(recording); }
+  void on_begin(const Recording& recording) override;
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
+  void on_pause() override;
   void on_end() override;
 
   const Profile& profile() const { return profile_; }

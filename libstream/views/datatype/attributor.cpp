@@ -6,13 +6,6 @@
 
 namespace perfpipe::datatype {
 
-void Attributor::begin(const Recording& recording) {
-  origin_ = &recording.origin();
-  events_ = {};
-  by_identity_.clear();
-  known_.clear();
-}
-
 Attribution Attributor::attribute(const Sample& sample) {
   Attribution result;
   result.hit.why = Why::kNoObject;
@@ -20,8 +13,8 @@ Attribution Attributor::attribute(const Sample& sample) {
   const Frame* frame = sample.stack.front().frame;
   // Precise hardware gives the instruction itself, while the stack starts at the later interrupt.
   const Address ip = sample.ip.value_or(sample.stack.front().ip);
-  const auto shift = static_cast<i64>(ip - sample.stack.front().ip);
-  const EventKind event = events_.of(sample);
+  const auto skid = static_cast<i64>(ip - sample.stack.front().ip);
+  const EventKind event = event_kind(sample, current_->recording.attr_of(sample.event));
   result.object_path = frame->object->path;
 
   // A chain may start with the user's frames even though the sample is the kernel's.
@@ -29,9 +22,9 @@ Attribution Attributor::attribute(const Sample& sample) {
     result.hit.why = Why::kKernel;
     return result;
   }
-  const auto [entry, is_new] = known_.try_emplace({frame->id, shift, event.timing});
-  Known& known = entry->second;
-  if (is_new) known = look_into(*frame, shift, sample, event.timing);
+  const auto [entry, is_new] = current_->sites.try_emplace({frame->id, skid, event.timing});
+  FrameSite& known = entry->second;
+  if (is_new) known = analyse_frame(*frame, skid, sample, event.timing);
 
   result.hit.why = known.why;
   if (known.site != nullptr) {
@@ -44,12 +37,13 @@ Attribution Attributor::attribute(const Sample& sample) {
   return result;
 }
 
-Attributor::Known Attributor::look_into(const Frame& frame, i64 shift, const Sample& sample,
-                                        Timing timing) {
-  const auto failure = [](Why why) { return Known{why, nullptr, nullptr, {}}; };
+Attributor::FrameSite Attributor::analyse_frame(const Frame& frame, i64 skid, const Sample& sample,
+                                                Timing timing) {
+  const auto failure = [](Why why) { return FrameSite{why, nullptr, nullptr, {}}; };
   log_.debug(Topic::kTypeProfile, "{} at {}+{:#x} in {}", sample.event,
              frame.sym.empty() ? "?" : frame.sym, frame.off.value_or(0), frame.object->path);
-  if (!origin_->arch.empty() && origin_->arch != "x86_64") return failure(Why::kOtherArchitecture);
+  const std::string& arch = current_->recording.origin().arch;
+  if (!arch.empty() && arch != "x86_64") return failure(Why::kOtherArchitecture);
   if (timing == Timing::kNone) return failure(Why::kNotDataEvent);
   if (frame.kernel) return failure(Why::kKernel);
   if (frame.jit || !frame.dso_off || !frame.object->is_file()) return failure(Why::kNoObject);
@@ -60,7 +54,7 @@ Attributor::Known Attributor::look_into(const Frame& frame, i64 shift, const Sam
   Program& program = *object->program;
   // A sampled address that is not in the frame's file has left that file's code.
   const auto address =
-      object->file->address_of(FileOffset{static_cast<u64>(*frame.dso_off) + shift});
+      object->file->address_of(FileOffset{static_cast<u64>(*frame.dso_off) + skid});
   if (!address) return failure(Why::kNoObject);
   const types::FunctionScopes* function = program.variables().function_at(*address);
   if (function == nullptr) return failure(Why::kNoDebugInfo);
@@ -69,15 +63,16 @@ Attributor::Known Attributor::look_into(const Frame& frame, i64 shift, const Sam
   if (is_new) {
     const auto [analysis, is_first] = object->functions.try_emplace(function, program, *function);
     if (is_first && log_.enabled(Topic::kTypeProfile)) analysis->second.trace(log_);
-    site->second = study(analysis->second, *address, timing, log_);
+    site->second = analyse_site(analysis->second, *address, timing, log_);
   }
   return {Why::kNone, &program, &site->second, {}};
 }
 
 Attributor::Object* Attributor::object_of(const Frame& frame, const Sample& sample) {
-  const auto [known, is_new] = by_identity_.try_emplace(frame.object->key());
+  const auto [known, is_new] = current_->objects.try_emplace(frame.object->key());
   if (!is_new) return known->second;
-  objects::Binary* binary = finder_.find(*frame.object, *origin_, sample.time).binary;
+  objects::Binary* binary =
+      finder_.find(*frame.object, current_->recording.origin(), sample.time).binary;
   if (binary == nullptr) return nullptr;
 
   Object& object = *(known->second = &objects_[binary]);
@@ -95,7 +90,7 @@ Attributor::Object* Attributor::object_of(const Frame& frame, const Sample& samp
 }
 
 // Each outcome at an address is told once.
-void Attributor::trace(Known& known, const Hit& hit) const {
+void Attributor::trace(FrameSite& known, const Hit& hit) const {
   const std::pair outcome(hit.part, hit.why);
   if (std::count(known.traced.begin(), known.traced.end(), outcome) != 0) return;
   known.traced.push_back(outcome);

@@ -17,14 +17,15 @@ struct Attribution {
   std::string_view object_path;  // empty if the code is in no file
 };
 
-// Tells which member each sample touched. Each function is analysed once, and so is each address.
-// What it returns lasts as long as it and the samples' frames do.
+// The attributor tells which member each sample touched. It analyses each function and each address
+// once. An attribution's path lasts until its recording ends, and its hit as long as the
+// attributor.
 class Attributor {
  public:
   Attributor(objects::Finder& finder, const Log& log) : finder_(finder), log_(log) {}
 
-  void begin(const Recording& recording);
-  void note(const Record& record) { events_.note(record); }
+  void begin(const Recording& recording) { current_.emplace(recording); }
+  void end() { current_.reset(); }
   Attribution attribute(const Sample& sample);
 
  private:
@@ -32,29 +33,34 @@ class Attributor {
     Why why = Why::kNone;
     elf::File* file = nullptr;
     std::unique_ptr<Program> program;
-    std::map<const types::FunctionScopes*, Analysis> functions;
+    std::map<const types::FunctionScopes*, typeflow::Analysis> functions;
     std::map<std::pair<ElfAddress, Timing>, Site> sites;
   };
 
-  // What is known of one frame under one timing.
-  struct Known {
+  // This caches the site of one frame under one timing, or the reason that it has none.
+  struct FrameSite {
     Why why = Why::kNone;
     Program* program = nullptr;
     const Site* site = nullptr;
     std::vector<std::pair<const Part*, Why>> traced;
   };
 
-  Known look_into(const Frame& frame, i64 shift, const Sample& sample, Timing timing);
+  struct PerRecording {
+    explicit PerRecording(const Recording& recording) : recording(recording) {}
+
+    const Recording& recording;
+    StringMap<Object*> objects;                              // by ObjectId::key
+    HashMap<std::tuple<u32, i64, Timing>, FrameSite> sites;  // by Frame::id and skid
+  };
+
+  FrameSite analyse_frame(const Frame& frame, i64 skid, const Sample& sample, Timing timing);
   Object* object_of(const Frame& frame, const Sample& sample);
-  void trace(Known& known, const Hit& hit) const;
+  void trace(FrameSite& known, const Hit& hit) const;
 
   objects::Finder& finder_;
   const Log& log_;
-  const Origin* origin_ = nullptr;
-  EventKinds events_;
   std::map<objects::Binary*, Object> objects_;
-  StringMap<Object*> by_identity_;                      // in this recording
-  HashMap<std::tuple<u32, i64, Timing>, Known> known_;  // by frame and shift, in this recording
+  std::optional<PerRecording> current_;
 };
 
 }  // namespace perfpipe::datatype

@@ -12,7 +12,7 @@ bool name_matches(std::string_view full, std::string_view wanted) {
          full == "union " || full == "enum ";
 }
 
-// Names the object with the most failures that have a remedy.
+// The advice names the object with the most failures that have a remedy.
 std::string advice_on_failures(const EventCounts& counts) {
   const bool has_none = counts.typed() == 0;
   std::pair<Why, std::string_view> worst;
@@ -68,7 +68,7 @@ void Profile::add(const Sample& sample, const Attribution& attribution) {
   const u64 count = sample.count.value_or(1);
   counts->samples += count;
   counts->by_outcome[static_cast<size_t>(hit.why)] += count;
-  if (!sample.addr && sample.regs.empty()) counts->without_evidence += count;
+  if (!sample.addr && sample.regs.empty()) counts->without_values += count;
   if (!hit) {
     if (explain(hit.why).remedy.empty()) return;
     const bool is_objects_fault = hit.why >= Why::kNoFile;
@@ -104,7 +104,7 @@ std::vector<std::string> Profile::advice() const {
     if (std::string line = advice_on_failures(counts); !line.empty()) {
       lines.push_back(std::move(line));
     }
-    if (counts.typed() > 0 && counts.without_evidence == counts.samples) {
+    if (counts.typed() > 0 && counts.without_values == counts.samples) {
       lines.push_back(fmt::format(
           "the samples of {} have no addresses or registers, so only the code was used; for more, "
           "record with pcap-rec -d and leave out psym --merge",

@@ -9,7 +9,7 @@
 
 namespace perfpipe::datatype {
 
-// The samples of one event on one type, as one object defines it.
+// These count the samples of one event on one type, as one object defines it.
 struct TypeCounts {
   std::string object_path;
   u64 samples = 0;
@@ -19,7 +19,7 @@ struct TypeCounts {
   std::vector<const Part*> wholes;
 
   const Type& type() const { return wholes.front()->type(); }
-  // Whether that is its name or a typedef's, with or without the keyword and the namespaces.
+  // The name may be a typedef's, and may lack the keyword and the namespaces.
   bool is_called(std::string_view name) const;
 };
 
@@ -27,7 +27,7 @@ struct EventCounts {
   std::string event;
   u64 samples = 0;
   u64 inferred = 0;
-  u64 without_evidence = 0;                 // with neither an address nor registers
+  u64 without_values = 0;                   // with neither an address nor registers
   std::array<u64, kWhyCount> by_outcome{};  // Why::kNone counts those that were typed
   std::map<std::pair<std::string, u64>, TypeCounts> types;  // by object and fingerprint
   std::map<std::pair<Why, std::string>, u64> failures_by_object;
@@ -36,7 +36,7 @@ struct EventCounts {
   std::vector<const TypeCounts*> hottest_first() const;
 };
 
-// Counts samples by event, type and member. Events are never added together.
+// The profile counts samples by event, type and member. Events are never added together.
 class Profile {
  public:
   void add(const Sample& sample, const Attribution& attribution);
@@ -44,7 +44,7 @@ class Profile {
   const std::vector<EventCounts>& events() const { return events_; }  // in order of appearance
   bool has_typed_samples() const;
 
-  // What the user can do to get more samples typed, if that is worth saying.
+  // Advice says how to get more samples typed, and is given only where that would gain much.
   std::vector<std::string> advice() const;
 
  private:

@@ -11,7 +11,7 @@ constexpr u64 kCacheLine = 64;
 constexpr size_t kIndent = 4;
 constexpr size_t kRuleWidth = 76;
 
-// The way from a whole type down to a part, which is the same in every unit's copy of the type.
+// A route leads from a whole type down to a part, and is the same in every unit's copy of the type.
 using Route = std::vector<size_t>;
 
 Route route_to(const Part& part) {

@@ -5,11 +5,11 @@
 
 namespace perfpipe::datatype {
 
-// Writes each type's layout with the samples on each member, hottest type first, and returns how
-// many types that was. If `only_type` is not empty, others are left out.
+// This writes each type's layout with the samples on each member, hottest type first, and returns
+// how many types that was. If `only_type` is not empty, others are left out.
 size_t write_layouts(const Profile& profile, std::string_view only_type, io::Output& output);
 
-// The share of samples that were typed, and a count for each reason for failure, in lines.
+// The lines give the share of samples that were typed, and a count for each reason for failure.
 std::vector<std::string> statistics(const Profile& profile);
 
 }  // namespace perfpipe::datatype

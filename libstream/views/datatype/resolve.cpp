@@ -5,23 +5,23 @@ namespace {
 
 using Base = Term::Base;
 
-constexpr u64 kLongestInstruction = 15;
+constexpr u64 kMaxInstructionSize = 15;
 
-// One memory operand in one sample.
+// A resolver finds the member behind one memory operand in one sample.
 class Resolver {
  public:
-  Resolver(Program& program, const Site& site, const Access& access, const Evidence& evidence)
+  Resolver(Program& program, const Site& site, const Access& access, const SampledValues& values)
       : program_(program),
         site_(site),
         access_(access),
-        evidence_(evidence),
+        values_(values),
         usage_(access.usage),
-        bias_(evidence.ip - static_cast<u64>(site.ip)) {}
+        bias_(values.ip - static_cast<u64>(site.ip)) {}
 
   Hit resolve() {
     if (!place_access()) return {.why = Why::kAddressMismatch};
     Hit hit;
-    for (const Lead& lead : access_.leads) hit = reconcile(hit, follow(lead));
+    for (const TypedPointer& typed : access_.pointers) hit = reconcile(hit, follow(typed));
     // A struct pointer has one answer, whether its object is static, on the stack or on the heap.
     const bool is_settled =
         hit && hit.whole->type().has_members() && access_.address.is(Base::kObject);
@@ -39,18 +39,18 @@ class Resolver {
   }
 
  private:
-  // A register's value as the instruction found it.
+  // A sampled register is of use only if it still holds the value that the instruction found.
   std::optional<u64> value_of(disasm::Register reg) const {
     if (reg == disasm::kNoRegister) return 0;
-    const Timing timing = evidence_.event.timing;
+    const Timing timing = values_.event.timing;
     const bool is_after = timing == Timing::kTimer || timing == Timing::kWatchpoint;
     const disasm::Instruction& instruction = site_.instruction;
     const bool is_valid = is_after ? instruction.repeats || !disasm::holds(instruction.written, reg)
                                    : timing == Timing::kFault;
-    return is_valid ? evidence_.registers->get(disasm::perf_number_of(reg)) : std::nullopt;
+    return is_valid ? values_.registers->get(disasm::perf_number_of(reg)) : std::nullopt;
   }
 
-  // The operand's address, leaving out one of its registers if `without` names one.
+  // This adds up the operand's address, leaving out the register that `without` names.
   std::optional<u64> sum(disasm::Register without) const {
     const disasm::Memory& memory = access_.memory;
     if (memory.origin == disasm::Memory::Origin::kImage) return bias_ + memory.displacement;
@@ -63,35 +63,35 @@ class Resolver {
     return *base + *index * memory.scale + memory.displacement;
   }
 
-  // Works out where the access was. False if the sampled address says otherwise.
+  // This works out where the access was, and fails if the sampled address says otherwise.
   bool place_access() {
     start_ = sum(disasm::kNoRegister);
     if (!start_ && access_.address.is(Base::kImage) && access_.address.is_exact() &&
         !is_thread_local()) {
       start_ = bias_ + access_.address.offset;
     }
-    const bool is_watched = evidence_.event.timing == Timing::kWatchpoint;
-    is_start_uncertain_ = is_watched && !(start_ && evidence_.address);
-    if (!evidence_.address) return true;
+    const bool is_watched = values_.event.timing == Timing::kWatchpoint;
+    is_start_uncertain_ = is_watched && !(start_ && values_.address);
+    if (!values_.address) return true;
 
-    const u64 sampled = *evidence_.address;
+    const u64 sampled = *values_.address;
     if (!is_watched) {
       if (!start_) start_ = sampled;
       return sampled - *start_ < usage_.width;
     }
     if (!start_ || site_.instruction.repeats) {
       // Only an access as wide as the watchpoint is known to start where that does.
-      start_ = usage_.width == evidence_.event.watched_bytes ? evidence_.address : std::nullopt;
+      start_ = usage_.width == values_.event.watched_bytes ? values_.address : std::nullopt;
       return true;
     }
-    if (sampled - *start_ >= usage_.width) return *start_ - sampled < evidence_.event.watched_bytes;
+    if (sampled - *start_ >= usage_.width) return *start_ - sampled < values_.event.watched_bytes;
     skipped_ = static_cast<i64>(sampled - *start_);
-    if (skipped_ != 0) usage_ = {.width = evidence_.event.watched_bytes};
+    if (skipped_ != 0) usage_ = {.width = values_.event.watched_bytes};
     return true;
   }
 
   bool is_in_image() const {
-    return start_ ? program_.links().is_loaded(ElfAddress{*start_ - bias_})
+    return start_ ? program_.image().is_loaded(ElfAddress{*start_ - bias_})
                   : access_.address.is(Base::kImage) && access_.address.is_exact();
   }
 
@@ -99,24 +99,24 @@ class Resolver {
     return access_.address.is(Base::kImage) && access_.address.offset < 0;
   }
 
-  Hit follow(const Lead& lead) const {
-    Layouts& layouts = program_.layouts();
-    const Type& type = *lead.pointer.type;
+  Hit follow(const TypedPointer& typed) const {
+    typeflow::Layouts& layouts = program_.layouts();
+    const Type& type = *typed.value.type;
     const Hit from_code = layouts.behind_pointer(
-        {&type, lead.address.offset + skipped_, lead.address.stride}, usage_);
+        {&type, typed.address.offset + skipped_, typed.address.stride}, usage_);
 
     // If the pointer's place in its object is known, the rest of the operand gives the offset.
     const auto size = static_cast<i64>(type.size);
-    const bool is_placed = lead.pointer.is_exact() ||
-                           (size != 0 && !type.is_open_ended() && lead.pointer.stride % size == 0);
-    if (lead.address.is_exact() || !is_placed) return from_code;
-    auto distance = sum(lead.reg);
-    if (const auto pointer = value_of(lead.reg); !distance && pointer && start_) {
+    const bool is_placed = typed.value.is_exact() ||
+                           (size != 0 && !type.is_open_ended() && typed.value.stride % size == 0);
+    if (typed.address.is_exact() || !is_placed) return from_code;
+    auto distance = sum(typed.reg);
+    if (const auto pointer = value_of(typed.reg); !distance && pointer && start_) {
       distance = *start_ - *pointer;
     }
     if (!distance) return from_code;
 
-    const auto offset = static_cast<i64>(*distance + lead.pointer.offset + skipped_);
+    const auto offset = static_cast<i64>(*distance + typed.value.offset + skipped_);
     if (offset >= 0 && (offset < size || type.is_open_ended())) {
       return layouts.behind_pointer({&type, offset, 0}, usage_);
     }
@@ -139,7 +139,7 @@ class Resolver {
   }
 
   Hit find_variable() const {
-    Layouts& layouts = program_.layouts();
+    typeflow::Layouts& layouts = program_.layouts();
     const Term skip = Term::number(skipped_);
     const Term in_image = start_ && !is_thread_local()
                               ? Term::image(static_cast<i64>(*start_ - bias_))
@@ -153,7 +153,7 @@ class Resolver {
 
     const Term on_stack = address_on_stack() + skip;
     Hit hit;
-    for (const StackVariable& variable : site_.stack_variables) {
+    for (const typeflow::StackVariable& variable : site_.stack_variables) {
       if (!variable.covers(on_stack)) continue;
       hit = reconcile(hit, layouts.in_variable(variable.place_of(on_stack), usage_));
     }
@@ -163,8 +163,8 @@ class Resolver {
   Program& program_;
   const Site& site_;
   const Access& access_;
-  const Evidence& evidence_;
-  Usage usage_;
+  const SampledValues& values_;
+  typeflow::Usage usage_;
   u64 bias_;
   std::optional<Address> start_;
   i64 skipped_ = 0;  // from the start of the access to the watched bytes
@@ -173,9 +173,9 @@ class Resolver {
 
 }  // namespace
 
-Hit resolve(Program& program, const Site& site, const Evidence& evidence) {
-  if (evidence.event.timing == Timing::kFault && evidence.address &&
-      *evidence.address - evidence.ip < kLongestInstruction) {
+Hit resolve(Program& program, const Site& site, const SampledValues& values) {
+  if (values.event.timing == Timing::kFault && values.address &&
+      *values.address - values.ip < kMaxInstructionSize) {
     return {.why = Why::kInstructionFetch};
   }
   if (site.why != Why::kNone) return {.why = site.why};
@@ -183,7 +183,7 @@ Hit resolve(Program& program, const Site& site, const Evidence& evidence) {
   Hit result{.why = site.instruction.uses_stack() ? Why::kStackOperation : Why::kAddressMismatch};
   size_t matches = 0;
   for (const Access& access : site.accesses) {
-    const Hit hit = Resolver(program, site, access, evidence).resolve();
+    const Hit hit = Resolver(program, site, access, values).resolve();
     if (hit.why == Why::kAddressMismatch) continue;
     result = hit;
     ++matches;

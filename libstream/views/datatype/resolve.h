@@ -4,15 +4,15 @@
 
 namespace perfpipe::datatype {
 
-// What one sample adds to its site.
-struct Evidence {
+// These values are what one sample adds to what the code tells of its site.
+struct SampledValues {
   EventKind event;
   Address ip = 0;
   std::optional<Address> address;
   const Registers* registers = nullptr;
 };
 
-// The member that the sample touched, or why that is not known.
-Hit resolve(Program& program, const Site& site, const Evidence& evidence);
+// The hit is the member that the sample touched, or says why that is not known.
+Hit resolve(Program& program, const Site& site, const SampledValues& values);
 
 }  // namespace perfpipe::datatype

@@ -1,13 +1,13 @@
 #include "views/datatype/site.h"
 
-#include "views/datatype/interpreter.h"
-#include "views/datatype/used_bits.h"
+#include "code/disasm/used_bits.h"
+#include "code/typeflow/interpreter.h"
 
 namespace perfpipe::datatype {
 namespace {
 
 // A comparison and the branch after it run as one operation.
-u32 with_fused_comparison(const FlowGraph& graph, u32 index) {
+u32 with_fused_comparison(const disasm::FlowGraph& graph, u32 index) {
   if (graph.instructions()[index].operation != disasm::Operation::kBranch) return index;
   const auto previous = graph.sole_predecessor(index);
   if (!previous) return index;
@@ -17,7 +17,8 @@ u32 with_fused_comparison(const FlowGraph& graph, u32 index) {
              : index;
 }
 
-std::optional<u32> accessing_instruction(const FlowGraph& graph, u32 sampled, Timing timing) {
+std::optional<u32> accessing_instruction(const disasm::FlowGraph& graph, u32 sampled,
+                                         Timing timing) {
   if (timing == Timing::kFault) return sampled;
   if (timing == Timing::kPrecise) return with_fused_comparison(graph, sampled);
   // A direct jump touches no data, so it cannot have set off a watchpoint.
@@ -31,15 +32,15 @@ std::optional<u32> accessing_instruction(const FlowGraph& graph, u32 sampled, Ti
   return previous && !is_watched ? with_fused_comparison(graph, *previous) : previous;
 }
 
-Access study_access(const Analysis& analysis, u32 index, const disasm::Memory& memory,
-                    const State& state) {
-  const FlowGraph& graph = analysis.graph();
+Access analyse_access(const typeflow::Analysis& analysis, u32 index, const disasm::Memory& memory,
+                      const typeflow::State& state) {
+  const disasm::FlowGraph& graph = analysis.graph();
   const disasm::Instruction& instruction = graph.instructions()[index];
-  const Block& block = graph.blocks()[graph.block_of(index)];
+  const disasm::Block& block = graph.blocks()[graph.block_of(index)];
   Access access;
   access.memory = memory;
   access.usage = {.width = memory.width,
-                  .bits = used_bits(graph.instructions_of(block), index - block.first),
+                  .bits = disasm::used_bits(graph.instructions_of(block), index - block.first),
                   .is_plain_store = instruction.operation == disasm::Operation::kMove &&
                                     instruction.writes_memory,
                   .is_float = memory.is_float};
@@ -47,21 +48,23 @@ Access study_access(const Analysis& analysis, u32 index, const disasm::Memory& m
   if (instruction.repeats) return access;
   access.address = address_of(memory, state, analysis.program());
 
-  const auto add_lead = [&](std::string_view variable, disasm::Register reg, const Term& pointer) {
+  const auto add_pointer = [&](std::string_view variable, disasm::Register reg,
+                               const Term& pointer) {
     const bool is_used = reg == memory.base || (reg == memory.index && memory.scale == 1);
     if (!is_used || !pointer.is(Term::Base::kObject)) return;
-    State assumed = state;
+    typeflow::State assumed = state;
     assumed.set(reg, pointer);
     const Term address = address_of(memory, assumed, analysis.program());
-    if (address.is(Term::Base::kObject)) access.leads.push_back({variable, reg, pointer, address});
+    if (address.is(Term::Base::kObject))
+      access.pointers.push_back({variable, reg, pointer, address});
   };
   for (const disasm::Register reg : {memory.base, memory.index}) {
-    if (reg != disasm::kNoRegister) add_lead("", reg, state[reg]);
+    if (reg != disasm::kNoRegister) add_pointer("", reg, state[reg]);
   }
-  for (const DeclaredPointer* pointer : analysis.declarations().pointers_at(index)) {
+  for (const typeflow::DeclaredPointer* pointer : analysis.declarations().pointers_at(index)) {
     const Term& tracked = state[pointer->reg];
     if (tracked.is_number() && tracked.is_exact()) continue;
-    add_lead(pointer->variable, pointer->reg, pointer->term);
+    add_pointer(pointer->variable, pointer->reg, pointer->term);
   }
   return access;
 }
@@ -89,11 +92,11 @@ void trace_access(const Access& access, const Site& site, Program& program, cons
   log.say("  register {}, index {}, offset {:#x}, {} bytes: address is {}",
           is_relative ? "rip" : disasm::name_of(memory.base), disasm::name_of(memory.index),
           memory.displacement, memory.width, describe(access.address));
-  for (const Lead& lead : access.leads) {
-    log.say("  {}{}: {} = {}", lead.variable.empty() ? "tracked" : "variable ", lead.variable,
-            disasm::name_of(lead.reg), describe(lead.pointer));
+  for (const TypedPointer& typed : access.pointers) {
+    log.say("  {}{}: {} = {}", typed.variable.empty() ? "tracked" : "variable ", typed.variable,
+            disasm::name_of(typed.reg), describe(typed.value));
   }
-  for (const StackVariable& variable : site.stack_variables) {
+  for (const typeflow::StackVariable& variable : site.stack_variables) {
     if (!variable.covers(access.address)) continue;
     log.say("  variable {}: {} at {}", variable.name, variable.type->name,
             describe(variable.start));
@@ -105,8 +108,9 @@ void trace_access(const Access& access, const Site& site, Program& program, cons
 
 }  // namespace
 
-Site study(const Analysis& analysis, ElfAddress ip, Timing timing, const Log& log) {
-  const FlowGraph& graph = analysis.graph();
+Site analyse_site(const typeflow::Analysis& analysis, ElfAddress ip, Timing timing,
+                  const Log& log) {
+  const disasm::FlowGraph& graph = analysis.graph();
   Site site;
   site.ip = ip;
   const auto sampled = graph.index_at(ip);
@@ -131,15 +135,16 @@ Site study(const Analysis& analysis, ElfAddress ip, Timing timing, const Log& lo
     return site;
   }
 
-  const State state = analysis.state_before(*index);
+  const typeflow::State state = analysis.state_before(*index);
   site.stack_variables = analysis.declarations().stack_at(instruction.address, state);
-  std::erase_if(site.stack_variables, [](const StackVariable& one) { return one.is_indirect; });
+  std::erase_if(site.stack_variables,
+                [](const typeflow::StackVariable& one) { return one.is_indirect; });
   site.stack_pointer = state[disasm::kRsp];
   site.frame_pointer = state[disasm::kRbp];
   if (is_traced) trace_scopes(analysis.function(), instruction.address, log);
   for (const auto& memory : {instruction.memory, instruction.other_memory}) {
     if (!memory) continue;
-    site.accesses.push_back(study_access(analysis, *index, *memory, state));
+    site.accesses.push_back(analyse_access(analysis, *index, *memory, state));
     if (is_traced) trace_access(site.accesses.back(), site, analysis.program(), log);
   }
   return site;

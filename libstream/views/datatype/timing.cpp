@@ -51,14 +51,8 @@ EventKind kind_of(const EventAttr& attr) {
 
 }  // namespace
 
-void EventKinds::note(const Record& record) {
-  if (const auto* attr = record.as<EventAttr>()) kinds_[attr->event] = kind_of(*attr);
-}
-
-EventKind EventKinds::of(const Sample& sample) {
-  auto known = kinds_.find(sample.event);
-  if (known == kinds_.end()) known = kinds_.emplace(sample.event, kind_named(sample.event)).first;
-  EventKind kind = known->second;
+EventKind event_kind(const Sample& sample, const EventAttr* attr) {
+  EventKind kind = attr != nullptr ? kind_of(*attr) : kind_named(sample.event);
   if (sample.exact_ip && kind.timing != Timing::kFault && kind.timing != Timing::kWatchpoint) {
     kind.timing = Timing::kPrecise;
   }

@@ -1,7 +1,6 @@
-// How a sample's ip, address and registers relate to the access, which depends on the event.
+// The event decides how a sample's ip, address and registers relate to the access.
 #pragma once
 
-#include "base/hash.h"
 #include "event/record.h"
 #include "event/sample.h"
 
@@ -25,14 +24,7 @@ struct EventKind {
   u32 watched_bytes = 1;
 };
 
-// Judges events by their `attr` records or, if a filter has dropped those, by their names.
-class EventKinds {
- public:
-  void note(const Record& record);
-  EventKind of(const Sample& sample);
-
- private:
-  StringMap<EventKind> kinds_;
-};
+// An event is judged by its attr or, if a filter has dropped that and `attr` is null, by its name.
+EventKind event_kind(const Sample& sample, const EventAttr* attr);
 
 }  // namespace perfpipe::datatype

@@ -1,5 +1,5 @@
 // Zoom and search. The picture holds only the frames that are wide enough to see; the <metadata>
-// elements hold all of them, in the form that flame_data.h describes.
+// elements hold all of them, in the form that data.h describes.
 'use strict';
 
 const svg = document.documentElement;
@@ -142,7 +142,7 @@ class Profile {
 
 const profile = new Profile();
 
-// ---- How a frame looks: as in flame_svg.cpp, flame_text.cpp and flame_palette.cpp
+// ---- How a frame looks: as in svg.cpp, text.cpp and palette.cpp
 
 const numberFormat = new Intl.NumberFormat('en-US', {maximumFractionDigits: 6});
 const percent = (share) => `${share.toFixed(2)}%`;

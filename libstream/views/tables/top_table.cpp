@@ -40,11 +40,7 @@ bool SortKeys::has(SortKey key) const {
 u32 TopTable::of_frame(const Frame& frame) { return label(frame, profile::object_name(frame)); }
 
 u32 TopTable::of_name(std::string_view name) {
-  const auto marked = profile::MarkedName::parse(name);
-  Frame frame;
-  frame.sym = marked.name;
-  frame.inlined = marked.kind == profile::FrameKind::kInlined;
-  return label(frame, name);
+  return label(profile::MarkedName::parse(name).frame(), name);
 }
 
 u32 TopTable::of_comm(std::string_view comm) { return texts_.intern(printable(comm)); }
@@ -52,9 +48,9 @@ u32 TopTable::of_comm(std::string_view comm) { return texts_.intern(printable(co
 u32 TopTable::label(const Frame& frame, std::string_view object) {
   // As in perf report, inlined code is part of the symbol that holds it, but has its own lines.
   const bool by_symbol = keys_.has(SortKey::kSym) && !keys_.has(SortKey::kLine);
-  Place place{.cells = {}, .takes_self = !(frame.inlined && by_symbol)};
+  Entry entry{.cells = {}, .takes_self = !(frame.inlined && by_symbol)};
   const auto fill = [&](SortKey key, std::string_view text) {
-    if (keys_.has(key)) place.cells[index_of(key)] = texts_.intern(printable(text));
+    if (keys_.has(key)) entry.cells[index_of(key)] = texts_.intern(printable(text));
   };
   const std::string name = profile::frame_name(frame);
   fill(SortKey::kDso, object);
@@ -62,39 +58,39 @@ u32 TopTable::label(const Frame& frame, std::string_view object) {
   fill(SortKey::kLine, frame.line == 0 ? name : fmt::format("{}:{}", frame.file, frame.line));
   saw_lines_ |= frame.line != 0;
 
-  const u32 id = place_ids_.intern(bytes_of(place.cells.data(), place.cells.size()));
-  if (id == places_.size()) places_.push_back(place);
+  const u32 id = entry_ids_.intern(bytes_of(entry.cells.data(), entry.cells.size()));
+  if (id == entries_.size()) entries_.push_back(entry);
   return id;
 }
 
 std::vector<TopTable::Row> TopTable::add_up(const profile::StackTable& stacks) const {
   std::vector<Row> rows;
   HashMap<u64, size_t> row_numbers;
-  const auto row_of = [&](u32 comm, u32 place) -> Row& {
-    const auto [entry, is_new] = row_numbers.try_emplace(u64{comm} << 32 | place, rows.size());
-    if (is_new) rows.push_back({.comm = comm, .place = place, .self = {}, .total = {}});
-    return rows[entry->second];
+  const auto row_of = [&](u32 comm, u32 entry) -> Row& {
+    const auto [found, is_new] = row_numbers.try_emplace(u64{comm} << 32 | entry, rows.size());
+    if (is_new) rows.push_back({.comm = comm, .entry = entry, .self = {}, .total = {}});
+    return rows[found->second];
   };
 
   const bool by_comm = keys_.has(SortKey::kComm);
   for (u32 number = 0; number < stacks.size(); ++number) {
     const profile::Weight weight = stacks.weight(number);
     const u32 comm = by_comm ? stacks.stack(number).front() : 0;
-    profile::Stack places = stacks.stack(number).subspan(by_comm ? 1 : 0);
-    if (places.empty()) places = {&nowhere_, 1};
-    for (const u32 place : places) {
-      Row& row = row_of(comm, place);
+    profile::Stack entries = stacks.stack(number).subspan(by_comm ? 1 : 0);
+    if (entries.empty()) entries = {&unknown_, 1};
+    for (const u32 entry : entries) {
+      Row& row = row_of(comm, entry);
       if (std::exchange(row.counted_stack, number) != number) row.total += weight;
     }
-    const auto owner = std::find_if(places.rbegin(), places.rend(),
-                                    [&](u32 place) { return places_[place].takes_self; });
-    row_of(comm, owner == places.rend() ? places.back() : *owner).self += weight;
+    const auto owner = std::find_if(entries.rbegin(), entries.rend(),
+                                    [&](u32 entry) { return entries_[entry].takes_self; });
+    row_of(comm, owner == entries.rend() ? entries.back() : *owner).self += weight;
   }
   return rows;
 }
 
 std::string_view TopTable::cell(const Row& row, SortKey key) const {
-  return texts_[key == SortKey::kComm ? row.comm : places_[row.place].cells[index_of(key)]];
+  return texts_[key == SortKey::kComm ? row.comm : entries_[row.entry].cells[index_of(key)]];
 }
 
 bool TopTable::comes_before(const Row& a, const Row& b) const {

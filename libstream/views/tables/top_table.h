@@ -16,7 +16,7 @@ enum class SortKey : u8 { kComm, kDso, kSym, kLine };
 
 class SortKeys {
  public:
-  // A comma-separated list, in perf's spelling or ours. Throws UsageError.
+  // The list has commas between keys, in perf's spelling or ours. A bad key throws UsageError.
   explicit SortKeys(std::string_view list);
 
   bool has(SortKey key) const;
@@ -26,8 +26,8 @@ class SortKeys {
   std::vector<SortKey> keys_;
 };
 
-// The view that gives the self and total share of each symbol, or of whatever the keys say. Stacks
-// must start with a comm exactly if that is one of the keys.
+// This view gives the self and total share of each symbol, or of whatever the keys say. Stacks must
+// start with a comm exactly if that is one of the keys.
 class TopTable final : public profile::Labels {
  public:
   explicit TopTable(SortKeys keys) : keys_(std::move(keys)) {}
@@ -41,14 +41,14 @@ class TopTable final : public profile::Labels {
  private:
   struct Row {
     u32 comm = 0;
-    u32 place = 0;
+    u32 entry = 0;
     profile::Weight self;
     profile::Weight total;
     u32 counted_stack = ~u32{0};  // the last one added to `total`, so recursion counts once
   };
 
-  // What the keys other than the comm say about a frame.
-  struct Place {
+  // An entry is what the keys other than the comm say about a frame.
+  struct Entry {
     std::array<u32, 4> cells;  // numbers in texts_, by SortKey
     bool takes_self;           // false where the caller does
   };
@@ -60,10 +60,10 @@ class TopTable final : public profile::Labels {
 
   SortKeys keys_;
   profile::Interner texts_;
-  profile::Interner place_ids_;
-  std::vector<Place> places_;
+  profile::Interner entry_ids_;
+  std::vector<Entry> entries_;
   bool saw_lines_ = false;
-  u32 nowhere_ = of_name(profile::kUnknown);  // for a folded line that holds only a comm
+  u32 unknown_ = of_name(profile::kUnknown);  // for a folded line that holds only a comm
 };
 
 }  // namespace perfpipe::tables

@@ -5,30 +5,30 @@
 #include <vector>
 
 #include "base/text.h"
-#include "views/datatype/used_bits.h"
+#include "code/disasm/used_bits.h"
 
-namespace perfpipe::datatype {
+namespace perfpipe::disasm {
 namespace {
 
-std::vector<disasm::Instruction> decode_all(std::string_view hex) {
+std::vector<Instruction> decode_all(std::string_view hex) {
   const std::string bytes = from_hex(hex).value();
-  std::vector<disasm::Instruction> code;
+  std::vector<Instruction> code;
   for (size_t at = 0; at < bytes.size(); at += code.back().length) {
-    code.push_back(disasm::decode(Bytes(bytes).substr(at), ElfAddress{0x1000 + at}).value());
+    code.push_back(decode(Bytes(bytes).substr(at), ElfAddress{0x1000 + at}).value());
   }
   return code;
 }
 
-disasm::Instruction one(std::string_view hex) { return decode_all(hex).at(0); }
+Instruction one(std::string_view hex) { return decode_all(hex).at(0); }
 
 TEST(Instruction, ReadsAMemoryOperand) {
-  const disasm::Instruction load = one("428b448f10");  // mov eax, [rdi+r9*4+16]
-  EXPECT_EQ(disasm::name_of(load.memory->base), "rdi");
-  EXPECT_EQ(disasm::name_of(load.memory->index), "r9");
+  const Instruction load = one("428b448f10");  // mov eax, [rdi+r9*4+16]
+  EXPECT_EQ(name_of(load.memory->base), "rdi");
+  EXPECT_EQ(name_of(load.memory->index), "r9");
   EXPECT_EQ(load.memory->scale, 4);
   EXPECT_EQ(load.memory->displacement, 16);
   EXPECT_EQ(load.memory->width, 4);
-  EXPECT_EQ(load.written, 1 << disasm::kRax);
+  EXPECT_EQ(load.written, 1 << kRax);
 }
 
 TEST(Instruction, CountsFromTheNextInstruction) {
@@ -44,15 +44,13 @@ TEST(Instruction, AnAddressAloneIsNoAccess) {
 }
 
 TEST(Instruction, AStringCopyHasTwoOperandsAndMovesBoth) {
-  const disasm::Instruction copy = one("f348a5");  // rep movsq
+  const Instruction copy = one("f348a5");  // rep movsq
   EXPECT_TRUE(copy.repeats);
-  EXPECT_TRUE(disasm::holds(copy.written, copy.memory->base));
-  EXPECT_TRUE(disasm::holds(copy.written, copy.other_memory->base));
+  EXPECT_TRUE(holds(copy.written, copy.memory->base));
+  EXPECT_TRUE(holds(copy.written, copy.other_memory->base));
 }
 
-TEST(Instruction, RefusesOneThatIsCutShort) {
-  EXPECT_FALSE(disasm::decode("\x48\x8b", ElfAddress{}));
-}
+TEST(Instruction, RefusesOneThatIsCutShort) { EXPECT_FALSE(decode("\x48\x8b", ElfAddress{})); }
 
 TEST(UsedBits, FollowMasksAndShifts) {
   // or byte [rdi], 4
@@ -60,10 +58,10 @@ TEST(UsedBits, FollowMasksAndShifts) {
   // movzx eax, byte [rdi]; and eax, 0x38
   EXPECT_EQ(used_bits(decode_all("0fb60783e038"), 0), 0x38);
   // movzx eax, byte [rdi]; and eax, ~0x38; or eax, esi; mov [rdi], al
-  const std::vector<disasm::Instruction> replace = decode_all("0fb60783e0c709f08807");
+  const std::vector<Instruction> replace = decode_all("0fb60783e0c709f08807");
   EXPECT_EQ(used_bits(replace, 0), 0x38);
   EXPECT_EQ(used_bits(replace, 3), 0x38);
 }
 
 }  // namespace
-}  // namespace perfpipe::datatype
+}  // namespace perfpipe::disasm

@@ -1,10 +1,10 @@
-#include "views/datatype/layout.h"
+#include "code/typeflow/layout.h"
 
 #include <gtest/gtest.h>
 
 #include "types.h"
 
-namespace perfpipe::datatype {
+namespace perfpipe::typeflow {
 namespace {
 
 class LayoutTest : public testing::Test, protected Examples {
@@ -52,4 +52,4 @@ TEST_F(LayoutTest, TheEnclosingStructWinsAndUnrelatedOnesCancel) {
 }
 
 }  // namespace
-}  // namespace perfpipe::datatype
+}  // namespace perfpipe::typeflow

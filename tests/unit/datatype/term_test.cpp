@@ -1,4 +1,4 @@
-#include "views/datatype/term.h"
+#include "code/typeflow/term.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "types.h"
 
-namespace perfpipe::datatype {
+namespace perfpipe::typeflow {
 namespace {
 
 class TermTest : public testing::Test, protected Examples {
@@ -66,4 +66,4 @@ TEST_F(TermTest, DwarfOverridesTrackingOnlyWhereTheyDisagree) {
 }
 
 }  // namespace
-}  // namespace perfpipe::datatype
+}  // namespace perfpipe::typeflow

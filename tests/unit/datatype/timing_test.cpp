@@ -7,12 +7,11 @@ namespace {
 
 Timing timing_of(Fields attr, bool exact_ip = false) {
   attr.add("event", "renamed");
-  EventKinds kinds;
-  kinds.note({"attr", attr});
+  const Record record("attr", attr);
   Sample sample;
   sample.event = "renamed";
   sample.exact_ip = exact_ip;
-  return kinds.of(sample).timing;
+  return event_kind(sample, record.as<EventAttr>()).timing;
 }
 
 TEST(Timing, SoftwareEventsAreJudgedByKindWhateverTheirPrecision) {

@@ -4,9 +4,9 @@
 #include <deque>
 
 #include "base/hash.h"
-#include "views/datatype/layout.h"
+#include "code/typeflow/layout.h"
 
-namespace perfpipe::datatype {
+namespace perfpipe::typeflow {
 
 class Types {
  public:
@@ -61,4 +61,4 @@ struct Examples : Types {
   const Type* packet = record("packet", 8, {{"size", word, 0}, {"body", array(word, 0), 8}});
 };
 
-}  // namespace perfpipe::datatype
+}  // namespace perfpipe::typeflow

@@ -7,9 +7,10 @@
 #include <map>
 #include <random>
 
-#include "formats/folded/folded_writer.h"
+#include "formats/folded/folded_reader.h"
+#include "formats/folded/writer.h"
 #include "io/mapped_file.h"
-#include "profile/folder.h"
+#include "profile/aggregator.h"
 
 namespace perfpipe::profile {
 namespace {
@@ -17,20 +18,20 @@ namespace {
 using Names = std::vector<std::string>;
 using Samples = std::vector<std::pair<Names, u32>>;  // a comm and frames, and a period
 
-std::string fold_with(const std::function<void(Folder&)>& feed) {
+std::string fold_with(const std::function<void(Aggregator&)>& feed) {
   io::Output output(Fd(memfd_create("folded", 0)), "folded");
   const Log log("test", -1);
-  folded::FoldedWriter writer(output, false);
-  Folder folder({}, writer, log);
-  feed(folder);
-  writer.write(folder.take_one("").stacks);
+  folded::Writer writer(output, false);
+  Aggregator aggregator({}, writer, log);
+  feed(aggregator);
+  writer.write(aggregator.take_one("").stacks);
   output.finish();
   return std::string(io::MappedFile(output.fd()).bytes());
 }
 
 std::string fold_samples(const Samples& samples) {
   std::deque<Frame> frames;
-  return fold_with([&](Folder& folder) {
+  return fold_with([&](Aggregator& aggregator) {
     for (const auto& [names, period] : samples) {
       std::vector<StackEntry> stack;
       for (auto name = names.rbegin(); name + 1 != names.rend(); ++name) {
@@ -44,17 +45,20 @@ std::string fold_samples(const Samples& samples) {
       sample.comm = names.front();
       sample.period = period;
       sample.stack = stack;
-      folder.on_sample(sample);
+      aggregator.on_sample(sample);
     }
   });
 }
 
 std::string fold_texts(const std::vector<std::string>& texts) {
-  return fold_with([&](Folder& folder) {
+  return fold_with([&](Aggregator& aggregator) {
     for (const std::string& text : texts) {
       io::Input input = io::Input::from_bytes(text);
       folded::read_folded(
-          input, [&](const folded::FoldedLine& line) { folder.on_folded(line); },
+          input,
+          [&](const auto& line) {
+            aggregator.add({line.names, line.weight});
+          },
           [](const Damage& damage) { FAIL() << damage.cause; });
     }
   });
