@@ -152,7 +152,7 @@ void Filter::read_events(io::Input& input, const Format& format, Sink& sink, Acc
 }
 
 void Filter::read_folded(io::Input& input, const Format& format,
-                         const std::function<void(const folded::FoldedLine&)>& on_line) {
+                         const std::function<void(const profile::NamedStack&)>& on_line) {
   if (format.content == Content::kFoldedStacks || format.content == Content::kNothing) {
     return folded::read_folded(input, on_line,
                                [&](const Damage& damage) { note_damage(damage, input.name()); });

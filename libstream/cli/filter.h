@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "cli/options.h"
 #include "event/splitter.h"
-#include "formats/folded/folded_reader.h"
+#include "formats/folded/reader.h"
 #include "formats/readers/readers.h"
 #include "io/output.h"
 
@@ -21,17 +21,6 @@ enum class Accepts : u8 {
   kDecoded,     // with or without names
   kSymbolized,  // psym has named the stacks
 };
-
-// TRANSITIONAL BEGIN: pbuildid still uses these names.
-using Takes = Accepts;
-struct Encoding {
-  static constexpr auto kRaw = readers::Content::kRawEvents, kElf = readers::Content::kElf;
-  Encoding(const readers::Format& its_format) : format(its_format) {}
-  operator const readers::Format&() const { return format; }
-  bool operator==(readers::Content content) const { return format.content == content; }
-  const readers::Format& format;
-};
-// TRANSITIONAL END
 
 // Does what all filters do alike: it opens the inputs and the output, flushes, shows progress,
 // survives Ctrl-C, reports damage and chooses the exit status.
@@ -57,7 +46,7 @@ class Filter {
   void read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                    const Interest& interest = {});
   void read_folded(io::Input& input, const Format& format,
-                   const std::function<void(const folded::FoldedLine&)>& on_line);
+                   const std::function<void(const profile::NamedStack&)>& on_line);
 
   // Finishes the output and returns the exit status.
   int finish();

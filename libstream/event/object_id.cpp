@@ -30,6 +30,19 @@ bool ObjectId::is_kernel_image(CpuMode mode) const {
   return kind() == ObjectKind::kKernel || (is_kernel_mode && path.find("vmlinux") != path.npos);
 }
 
+std::string ObjectId::module_name() const {
+  std::string_view name = base_name(path);
+  if (kind() == ObjectKind::kKernel) return {};
+  if (take_prefix(name, "[")) {
+    name = name.substr(0, name.find(']'));
+  } else if (name.find(".ko") == name.npos) {
+    return {};
+  }
+  std::string result(name.substr(0, name.find(".ko")));
+  std::ranges::replace(result, '-', '_');
+  return result;
+}
+
 std::string ObjectId::key() const {
   const Inode node = inode.value_or(Inode());
   return fmt::format("{} {}:{}:{}:{} {}", build_id.hex(), node.device_major, node.device_minor,

@@ -40,6 +40,9 @@ struct ObjectId {
   bool is_vdso() const { return kind() == ObjectKind::kVdso; }
   // A kernel's path may also be that of its vmlinux.
   bool is_kernel_image(CpuMode mode) const;
+  // For an object in the kernel's space, this is the module's name as kallsyms spells it:
+  // "[snd-hda]" and "/lib/modules/…/snd-hda.ko.xz" are both "snd_hda". It is empty for others.
+  std::string module_name() const;
 
   // Equal exactly when the ids are, for use in tables.
   std::string key() const;

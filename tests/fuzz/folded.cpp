@@ -1,23 +1,23 @@
 // Any bytes are read as folded stacks, added up and written, or else refused.
 #include "base/error.h"
 #include "discard.h"
-#include "formats/folded/folded_writer.h"
-#include "profile/folder.h"
+#include "formats/folded/writer.h"
+#include "profile/aggregator.h"
 
 using namespace perfpipe;
 
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
   io::Output output = testing::discarding_output();
   const Log log("fuzz", output.fd().get());
-  folded::FoldedWriter writer(output, false);
-  profile::Folder folder({}, writer, log);
+  folded::Writer writer(output, false);
+  profile::Aggregator aggregator({}, writer, log);
   try {
     io::Input input = io::Input::from_bytes(bytes_of(data, size));
     input.begin_text();
     folded::read_folded(
-        input, [&folder](const folded::FoldedLine& line) { folder.on_folded(line); },
+        input, [&aggregator](const profile::NamedStack& line) { aggregator.add(line); },
         [](const Damage& /*damage*/) {});
-    writer.write(folder.take_one("").stacks);
+    writer.write(aggregator.take_one("").stacks);
   } catch (const Error&) {
     return 0;
   }

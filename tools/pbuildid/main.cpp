@@ -43,8 +43,9 @@ void add_options(cli::Options& options, Settings& settings) {
 }
 
 // Only what can be read twice can be spared its data section.
-bool head_lists_all_ids(io::Input& input, cli::Encoding encoding) {
-  if (encoding != cli::Encoding::kRaw || !(input.is_regular_file() || input.is_directory())) {
+bool head_lists_all_ids(io::Input& input, const readers::Format& format) {
+  if (format.content != readers::Content::kRawEvents ||
+      !(input.is_regular_file() || input.is_directory())) {
     return false;
   }
   buildids::HeadCheck check;
@@ -52,15 +53,13 @@ bool head_lists_all_ids(io::Input& input, cli::Encoding encoding) {
   return check.lists_all_ids();
 }
 
-std::vector<Item> read_recording(cli::Filter& filter, io::Input& input, cli::Encoding encoding,
-                                 const Settings& settings) {
+std::vector<Item> read_recording(cli::Filter& filter, io::Input& input,
+                                 const readers::Format& format, const Settings& settings) {
   const bool needs_maps = settings.only_hit || !settings.collect_into.empty();
   buildids::Inventory inventory(settings.only_hit);
-  Splitter splitter(inventory);
   filter.read_events(
-      input, encoding, splitter, cli::Takes::kAny,
-      {.data = needs_maps || !head_lists_all_ids(input, encoding), .sample_details = false});
-  splitter.on_end();
+      input, format, inventory, cli::Accepts::kAny,
+      {.data = needs_maps || !head_lists_all_ids(input, format), .sample_details = false});
   return inventory.items();
 }
 
@@ -75,14 +74,14 @@ int list_build_ids(cli::Filter& filter, const Settings& settings, const Log& log
   if (settings.kernel) add({buildids::running_kernel_item()});
   if (settings.modules) add(buildids::loaded_module_items());
   if (!filter.paths().empty() || !(settings.kernel || settings.modules)) {
-    filter.for_each_input([&](io::Input& input, cli::Encoding encoding) {
-      if (encoding == cli::Encoding::kElf) {
+    filter.for_each_input([&](io::Input& input, const readers::Format& format) {
+      if (format.content == readers::Content::kElf) {
         add({buildids::elf_file_item(input)});
         if (has_id(items.back())) return;
         log.say("{} has no build id; link it with -Wl,--build-id", input.name());
         failed = true;
       } else {
-        const std::vector<Item> found = read_recording(filter, input, encoding, settings);
+        const std::vector<Item> found = read_recording(filter, input, format, settings);
         if (std::none_of(found.begin(), found.end(), has_id)) {
           log.say("{} holds no build ids; pcap-rec and perf record --buildid-mmap write them",
                   input.name());

@@ -2,15 +2,15 @@
 #include "base/error.h"
 #include "cli/filter.h"
 #include "cli/run.h"
-#include "views/flame/flame_svg.h"
+#include "views/flame/svg.h"
 
 using namespace perfpipe;
-using Side = flame::FlameStacks::Side;
+using Side = flame::Stacks::Side;
 
 int main(int argc, char** argv) {
   return cli::run("pflame", [&](Log& log) {
-    flame::FlameStacks::Options shape;
-    flame::FlameStyle style;
+    flame::Stacks::Options shape;
+    flame::Style style;
     cli::Options options("pflame", "Draw folded stacks as a flame graph, in one SVG file",
                          "psym perf.data | pfold | pflame > cpu.svg");
     cli::Filter filter(options, log);
@@ -24,14 +24,14 @@ int main(int argc, char** argv) {
       throw UsageError("--diff takes two inputs: pflame --diff BEFORE AFTER");
     }
 
-    flame::FlameStacks stacks(shape);
+    flame::Stacks stacks(shape);
     Side side = shape.compare ? Side::kBefore : Side::kAfter;
     filter.for_each_input([&](io::Input& input, const readers::Format& format) {
       filter.read_folded(input, format,
-                         [&](const folded::FoldedLine& line) { stacks.add(line, side); });
+                         [&](const profile::NamedStack& line) { stacks.add(line, side); });
       side = Side::kAfter;
     });
-    flame::write_flame_svg(stacks, style, filter.output());
+    flame::write_svg(stacks, style, filter.output());
     return filter.finish();
   });
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/options.h"
-#include "profile/folder.h"
+#include "profile/aggregator.h"
 #include "views/tables/top_table.h"
 
 namespace perfpipe::cli {
@@ -19,7 +19,6 @@ class FoldRequest {
   // This throws UsageError for options that contradict each other.
   View view() const;
   profile::AggregatorOptions aggregator_options() const;
-  profile::AggregatorOptions folder_options() const { return aggregator_options(); }
   const std::string& event() const { return event_; }
   bool annotate() const { return annotate_; }
   tables::SortKeys sort_keys() const { return sort_.value_or(tables::SortKeys("sym")); }

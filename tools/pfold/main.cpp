@@ -3,29 +3,29 @@
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "fold_request.h"
-#include "formats/folded/folded_writer.h"
-#include "formats/pprof/pprof_writer.h"
-#include "profile/folder.h"
+#include "formats/folded/writer.h"
+#include "formats/pprof/writer.h"
+#include "profile/aggregator.h"
 #include "views/tables/top_table.h"
 
 using namespace perfpipe;
 
 namespace {
 
-profile::Folder fold_inputs(cli::Filter& filter, const cli::FoldRequest& request,
-                            profile::Labels& labels, const Log& log) {
-  profile::Folder folder(request.folder_options(), labels, log);
+profile::Aggregator fold_inputs(cli::Filter& filter, const cli::FoldRequest& request,
+                                profile::Labels& labels, const Log& log) {
+  profile::Aggregator aggregator(request.aggregator_options(), labels, log);
   const auto add_folded = [&](io::Input& input, const readers::Format& format) {
     request.check_folded_input(input.name());
     filter.read_folded(input, format,
-                       [&](const folded::FoldedLine& line) { folder.on_folded(line); });
+                       [&](const profile::NamedStack& line) { aggregator.add(line); });
   };
-  filter.read_events(folder, cli::Accepts::kSymbolized, {}, add_folded);
-  return folder;
+  filter.read_events(aggregator, cli::Accepts::kSymbolized, {}, add_folded);
+  return aggregator;
 }
 
 void write_folded(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
-  folded::FoldedWriter writer(filter.output(), request.annotate());
+  folded::Writer writer(filter.output(), request.annotate());
   writer.write(fold_inputs(filter, request, writer, log).take_one(request.event()).stacks);
 }
 
@@ -40,13 +40,13 @@ void write_pprof(cli::Filter& filter, const cli::FoldRequest& request, const Log
   if (filter.output().is_terminal()) {
     throw UsageError("a pprof profile is binary; write it to a file with -o cpu.pb.gz");
   }
-  pprof::PprofWriter writer(request.folder_options());
-  profile::Folder folder = fold_inputs(filter, request, writer, log);
+  pprof::Writer writer(request.aggregator_options());
+  profile::Aggregator aggregator = fold_inputs(filter, request, writer, log);
   std::vector<profile::Profile> profiles;
   if (request.event().empty()) {
-    profiles = folder.take_all();
+    profiles = aggregator.take_all();
   } else {
-    profiles.push_back(folder.take_one(request.event()));
+    profiles.push_back(aggregator.take_one(request.event()));
   }
   writer.write(profiles, filter.output());
 }

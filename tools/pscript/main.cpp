@@ -1,12 +1,12 @@
 #include "cli/filter.h"
 #include "cli/run.h"
-#include "formats/script/script.h"
+#include "formats/script/writer.h"
 
 using namespace perfpipe;
 
 namespace {
 
-void add_options(cli::Options& options, script::ScriptOptions& script) {
+void add_options(cli::Options& options, script::Options& script) {
   options.option(
       "-F,--fields", "[KIND:]FIELDS",
       [&script](const std::string& fields) { script.fields.apply(fields); },
@@ -29,11 +29,11 @@ int main(int argc, char** argv) {
     cli::Options options(log.tool(), "Print events as `perf script` does",
                          "psym perf.data | pscript -F +pid");
     cli::Filter filter(options, log);
-    script::ScriptOptions script;
+    script::Options script;
     add_options(options, script);
     options.parse(argc, argv);
 
-    script::ScriptWriter writer(filter.output(), script);
+    script::Writer writer(filter.output(), script);
     // Tracepoints and the records that --show options ask for are worth reading without names.
     filter.read_events(writer, cli::Accepts::kDecoded);
     if (writer.lacked_names()) log.say("for names, put psym before this: psym FILE | pscript");

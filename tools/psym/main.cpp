@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
 
     ndjson::Writer writer(filter.output());
     symbolize::Symbolizer symbolizer(settings, log, writer);
-    filter.read_events(symbolizer.input(), cli::Accepts::kAny, {.sample_details = !settings.merge});
+    filter.read_events(symbolizer, cli::Accepts::kAny, {.sample_details = !settings.merge});
     const int status = filter.finish();
     const bool fell_short = symbolizer.report_shortfalls();
     filter.exit(strict && fell_short && status == cli::kDone ? cli::kFailed : status);

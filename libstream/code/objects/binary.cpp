@@ -7,10 +7,10 @@
 #include "code/dwarf/inlines.h"
 #include "code/elf/debug_link.h"
 #include "code/elf/demangle.h"
-#include "code/elf/go_table.h"
 #include "code/elf/plt.h"
 #include "code/elf/symbols.h"
 #include "code/elf/vdso.h"
+#include "code/go/table.h"
 #include "code/objects/debug_search.h"
 
 namespace perfpipe::objects {
@@ -130,7 +130,7 @@ class Binary::Tables {
   Binary& binary_;
   std::unique_ptr<elf::File> mini_;
   elf::SymbolTable symbols_;
-  const elf::GoTable* go_;
+  const go::Table* go_;
   std::vector<const elf::Section*> plt_sections_;
   std::optional<elf::PltTable> plt_;
   std::vector<elf::Symbol> vdso_bodies_;
@@ -141,10 +141,7 @@ class Binary::Tables {
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)
-    : file_(std::move(file)),
-      go_(elf::GoTable::in(*file_)),
-      home_(std::move(home)),
-      search_(search) {}
+    : file_(std::move(file)), go_(go::Table::in(*file_)), home_(std::move(home)), search_(search) {}
 
 Binary::~Binary() = default;
 

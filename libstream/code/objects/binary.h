@@ -7,9 +7,11 @@
 
 #include "code/elf/file.h"
 
-namespace perfpipe::elf {
-class GoTable;
+namespace perfpipe::go {
+class Table;
 }
+
+namespace perfpipe::elf {}
 
 namespace perfpipe::objects {
 
@@ -72,7 +74,7 @@ class Binary {
   bool has_own_local_symbols() const;
 
   std::unique_ptr<elf::File> file_;
-  std::unique_ptr<elf::GoTable> go_;
+  std::unique_ptr<go::Table> go_;
   Home home_;
   DebugSearch& search_;
   std::optional<std::unique_ptr<elf::File>> separate_;

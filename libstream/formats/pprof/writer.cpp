@@ -67,9 +67,9 @@ bool counts_nanoseconds(std::string_view event) {
 }
 
 bool looks_like_program(std::string_view path) {
-  const std::string_view name = base_name(path);
-  return ObjectId{std::string(path), {}, {}}.is_file() && name.find(".so") == name.npos &&
-         name.find(".ko") == name.npos;
+  const ObjectId object{std::string(path), {}, {}};
+  return object.is_file() && object.module_name().empty() &&
+         base_name(path).find(".so") == path.npos;
 }
 
 }  // namespace

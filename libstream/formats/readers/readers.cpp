@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "formats/folded/folded_reader.h"
+#include "formats/folded/reader.h"
 #include "formats/perfdata/reader.h"
 
 namespace perfpipe::readers {

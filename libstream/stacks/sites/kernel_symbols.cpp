@@ -11,19 +11,10 @@ namespace {
 
 constexpr std::string_view kRunningKallsyms = "/proc/kallsyms";
 
-// "[snd-hda]" and "/lib/modules/…/snd-hda.ko.xz" are both kallsyms's "snd_hda".
-std::string module_name(std::string_view path) {
-  std::string_view name = base_name(path);
-  if (name.starts_with('[')) name = name.substr(1, name.size() - 2);
-  std::string result(name.substr(0, name.find(".ko")));
-  std::ranges::replace(result, '-', '_');
-  return result;
-}
-
 bool is_other_than_loaded(const ObjectId& module) {
   if (module.build_id.empty()) return false;
   const auto notes =
-      read_file(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", module_name(module.path)));
+      read_file(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", module.module_name()));
   return notes && !module.build_id.matches(BuildId::from_notes(*notes));
 }
 
@@ -126,8 +117,7 @@ Naming KernelSymbols::name_in_module(const Frame& frame) {
   if (kallsyms_path_ == kRunningKallsyms && is_other_than_loaded(*frame.object)) {
     return Naming::failed(name_of(objects::Refusal::kChanged));
   }
-  const auto symbol =
-      kallsyms_->find_in_module(module_name(frame.object->path), lookup_offset(frame));
+  const auto symbol = kallsyms_->find_in_module(frame.object->module_name(), lookup_offset(frame));
   if (!symbol) return Naming::failed(why::kNoKernelSymbols);
   const bool verified = verified_ && !frame.object->build_id.empty();
   return Naming::of_symbol(symbol->name, static_cast<u64>(*frame.dso_off) - symbol->address,

@@ -26,7 +26,6 @@ class Symbolizer final : public Sink {
   void on_pause() override { first_->on_pause(); }
   void on_end() override { first_->on_end(); }
 
-  Sink& input() { return *this; }
   // Says what was missing, and how to get it. Returns whether anything was.
   bool report_shortfalls() const { return summary_.report(library_.log()); }
 

@@ -17,8 +17,7 @@ void KernelSpace::note(const Mapping& mapping) {
     }
     symbols_ = nullptr;
     images_.clear();
-  } else if (mapping.start != 0 &&
-             (object.path.starts_with('[') || object.path.find(".ko") != std::string::npos)) {
+  } else if (mapping.start != 0 && !object.module_name().empty()) {
     modules_.map({mapping.start, mapping.end(), 0, &sites_.keep(object), std::nullopt});
   }
   ++layout_;

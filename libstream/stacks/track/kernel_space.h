@@ -1,8 +1,8 @@
 #pragma once
 
+#include "code/objects/build_id_table.h"
 #include "process/address_space.h"
 #include "stacks/sites/kernel_symbols.h"
-#include "stacks/track/build_id_table.h"
 #include "stacks/track/image.h"
 
 namespace perfpipe::track {
@@ -10,7 +10,7 @@ namespace perfpipe::track {
 // From kernel addresses to sites: in the kernel itself, a module or a BPF program.
 class KernelSpace {
  public:
-  KernelSpace(const Origin& origin, const BuildIdTable& build_ids, sites::Library& library,
+  KernelSpace(const Origin& origin, const objects::BuildIdTable& build_ids, sites::Library& library,
               sites::SiteTable& sites)
       : origin_(origin), build_ids_(build_ids), library_(library), sites_(sites) {}
 
@@ -25,7 +25,7 @@ class KernelSpace {
 
  private:
   const Origin& origin_;
-  const BuildIdTable& build_ids_;
+  const objects::BuildIdTable& build_ids_;
   sites::Library& library_;
   sites::SiteTable& sites_;
 

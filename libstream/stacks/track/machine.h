@@ -43,7 +43,7 @@ class Machine {
 
  private:
   sites::SiteTable& sites_;
-  BuildIdTable build_ids_;
+  objects::BuildIdTable build_ids_;
   KernelSpace kernel_;
   UserSpace user_;
   process::Table processes_;

@@ -22,8 +22,8 @@ std::array<SiteId, 2> add_unnamed_sites(sites::SiteTable& sites, std::string_vie
   return {returned_to, sites.add(site)};
 }
 
-UserSpace::UserSpace(const Origin& origin, const BuildIdTable& build_ids, sites::Library& library,
-                     sites::SiteTable& sites)
+UserSpace::UserSpace(const Origin& origin, const objects::BuildIdTable& build_ids,
+                     sites::Library& library, sites::SiteTable& sites)
     : origin_(origin),
       build_ids_(build_ids),
       library_(library),

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "code/jit/listings.h"
+#include "code/objects/build_id_table.h"
 #include "process/table.h"
 #include "stacks/sites/library.h"
-#include "stacks/track/build_id_table.h"
 #include "stacks/track/image.h"
 
 namespace perfpipe::track {
@@ -27,7 +27,7 @@ class UserSpace {
     HashMap<Address, Image*> images;  // by the start of their region
   };
 
-  UserSpace(const Origin& origin, const BuildIdTable& build_ids, sites::Library& library,
+  UserSpace(const Origin& origin, const objects::BuildIdTable& build_ids, sites::Library& library,
             sites::SiteTable& sites);
 
   void note(const Mapping& mapping) { listings_.note(mapping); }
@@ -43,7 +43,7 @@ class UserSpace {
 
  private:
   const Origin& origin_;
-  const BuildIdTable& build_ids_;
+  const objects::BuildIdTable& build_ids_;
   sites::Library& library_;
   sites::SiteTable& sites_;
   std::array<SiteId, 2> unmapped_;  // by whether it was interrupted

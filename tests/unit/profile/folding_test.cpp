@@ -7,7 +7,7 @@
 #include <map>
 #include <random>
 
-#include "formats/folded/folded_reader.h"
+#include "formats/folded/reader.h"
 #include "formats/folded/writer.h"
 #include "io/mapped_file.h"
 #include "profile/aggregator.h"

@@ -1,4 +1,4 @@
-#include "formats/folded/folded_reader.h"
+#include "formats/folded/reader.h"
 
 #include <vector>
 
@@ -92,7 +92,7 @@ bool starts_with_folded_line(Bytes start) {
   return SplitLine(trimmed(take_until(start, '\n'))).weight.has_value();
 }
 
-void read_folded(io::Input& input, const std::function<void(const FoldedLine&)>& on_line,
+void read_folded(io::Input& input, const std::function<void(const profile::NamedStack&)>& on_line,
                  const std::function<void(const Damage&)>& on_damage) {
   input.begin_text();
   io::LineReader lines(input);

@@ -1,11 +1,11 @@
-#include "stacks/track/build_id_table.h"
+#include "code/objects/build_id_table.h"
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include "base/clock.h"
 
-namespace perfpipe::track {
+namespace perfpipe::objects {
 namespace {
 
 // Within one boot, perf's default clock is close to CLOCK_MONOTONIC.
@@ -47,4 +47,4 @@ bool BuildIdTable::was_replaced(const ObjectId& object, const Entry& entry, u64 
   return now.st_ino != object.inode->number && (entry.is_repeated || written_meanwhile);
 }
 
-}  // namespace perfpipe::track
+}  // namespace perfpipe::objects

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "event/recording.h"
 
-namespace perfpipe::track {
+namespace perfpipe::objects {
 
 // The build ids that a recording lists by path, for maps that carry none.
 //
@@ -28,4 +28,4 @@ class BuildIdTable {
   StringMap<Entry> by_path_;
 };
 
-}  // namespace perfpipe::track
+}  // namespace perfpipe::objects
