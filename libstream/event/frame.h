@@ -23,11 +23,14 @@ struct Frame {
   bool inlined = false;
   bool jit = false;
   bool interrupted = false;  // the address is the next instruction to run, not a return address
+  bool gap = false;          // its caller is missing from the stack, or may be
+  bool doubtful = false;     // the name is from a list that may not hold for the sample's time
   std::string_view sym;      // empty if unnamed
   std::optional<u64> off;    // from the start of the symbol that holds the code
   // The path is `dso`, empty with no map; the rest comes with dso_off.
   const ObjectId* object = &kNoObject;
   std::optional<FileOffset> dso_off;
+  std::optional<FileOffset> fn_off;  // where the function starts, if it has bounds but no name
   std::string_view file;
   u32 line = 0;
   std::string_view why;  // the reason that there is no name

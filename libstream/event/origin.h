@@ -19,6 +19,7 @@ struct Origin {
   std::string hostname;
   std::string os_release;
   std::string arch;
+  std::string command;  // the name of the program that was recorded, without its arguments
   BuildId kernel_build_id;
   std::optional<ClockPair> clocks;
 

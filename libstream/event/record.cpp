@@ -39,7 +39,9 @@ BuildIdList::Entry build_id_in(const Fields& f) {
   return {cpu_mode_named(f["mode"].text()), object_in(f)};
 }
 
-Body header(const Fields& f) { return Header{number(f["version"])}; }
+Body header(const Fields& f) { return Header{number(f["version"]), f["has_end"].is_true()}; }
+Body end(const Fields& /*f*/) { return End{}; }
+Body throttle(const Fields& /*f*/) { return Throttle{}; }
 Body build_id(const Fields& f) { return BuildIdList{{build_id_in(f)}}; }
 
 Body feature(const Fields& f) {
@@ -67,6 +69,9 @@ Body attr(const Fields& f) {
                    .has_stacks = samples("callchain") || samples("stack_user"),
                    .has_times = samples("time"),
                    .maps_have_build_ids = f["build_id"].is_true(),
+                   .has_maps = f["mmap"].is_true() || f["mmap2"].is_true(),
+                   .has_switches = f["context_switch"].is_true(),
+                   .has_addresses = samples("addr"),
                    .ids = std::move(ids)};
 }
 
@@ -119,6 +124,12 @@ Body damage(const Fields& f) {
                 number(f[has_line ? "line" : "offset"]), text(f["cause"]), number(f["unlisted"])};
 }
 
+Fields fields_of(const Header& header) {
+  Fields fields{{"version", header.version}};
+  if (header.promises_end) fields.add("has_end", true);
+  return fields;
+}
+
 Fields fields_of(const Damage& damage) {
   Fields fields{{std::string(damage.unit_name()), damage.position}, {"cause", damage.cause}};
   if (!damage.input.empty()) fields.add("input", damage.input);
@@ -143,7 +154,9 @@ constexpr auto kTypes = std::to_array<Type>({
     {"lost_samples", lost_samples},
     {"ksymbol", ksymbol},
     {"auxtrace", auxtrace},
+    {"throttle", throttle},
     {"header", header},
+    {"end", end},
     {"feature", feature},
     {"attr", attr},
     {"build_id", build_id},
@@ -158,7 +171,8 @@ Record::Record(std::string type, Fields fields)
   if (known != kTypes.end()) body_ = known->read(fields_);
 }
 
-Record::Record(const Header& header) : Record("header", {{"version", header.version}}) {}
+Record::Record(const Header& header) : Record("header", fields_of(header)) {}
+Record::Record(End /*end*/) : Record("end", {}) {}
 Record::Record(const Damage& damage) : Record("damage", fields_of(damage)) {}
 
 // These are out of line, since every file would otherwise compile its own copy for each type.

@@ -32,7 +32,11 @@ struct Stamp {
 struct Header {
   static constexpr u64 kFormatVersion = 1;
   u64 version = kFormatVersion;
+  bool promises_end = false;  // without an End, the recording was cut short
 };
+
+// The last record of a recording whose writer finished.
+struct End {};
 
 struct Feature {
   std::string name;
@@ -51,6 +55,9 @@ struct EventAttr {
   bool has_stacks = false;
   bool has_times = false;
   bool maps_have_build_ids = false;
+  bool has_maps = false;      // the event brings map records
+  bool has_switches = false;  // and context switch records
+  bool has_addresses = false;
   std::vector<u64> ids;
 };
 
@@ -112,6 +119,9 @@ struct Lost {
   u64 count = 0;
 };
 
+// The kernel paused an event that interrupted too often.
+struct Throttle {};
+
 // Kernel code with no file, such as a BPF program, was loaded or unloaded.
 struct Ksymbol {
   Address start = 0;
@@ -139,11 +149,12 @@ struct Damage {
 
 class Record {
  public:
-  using Body = std::variant<std::monostate, Header, Feature, EventAttr, Mapping, BuildIdList, Comm,
-                            Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Damage>;
+  using Body = std::variant<std::monostate, Header, End, Throttle, Feature, EventAttr, Mapping,
+                            BuildIdList, Comm, Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Damage>;
 
   Record(std::string type, Fields fields);
   explicit Record(const Header& header);
+  explicit Record(End end);
   explicit Record(const Damage& damage);
   Record(const Record&);
   Record(Record&&) noexcept;

@@ -25,6 +25,10 @@ void Recording::note(const Record& record) {
     attrs_.insert_or_assign(attr->event, *attr);
   } else if (const auto* lost = record.as<Lost>()) {
     lost_[static_cast<size_t>(lost->kind)] += lost->count;
+  } else if (const auto* damage = record.as<Damage>()) {
+    losses_.damaged_places += 1 + damage->unlisted;
+  } else if (record.is<Throttle>()) {
+    ++losses_.throttles;
   }
 }
 
@@ -33,6 +37,7 @@ void Recording::note(const Feature& feature) {
   if (name == "hostname") origin_.hostname = value.text();
   if (name == "osrelease") origin_.os_release = value.text();
   if (name == "arch") origin_.arch = value.text();
+  if (name == "command") origin_.command = value.text();
   if (name == "clock_data") origin_.clocks = clock_pair(value);
   if (name == "sample_time") last_sample_time_ = value["last"].to_u64();
 }
@@ -48,9 +53,11 @@ const EventAttr* Recording::attr_of(std::string_view event) const {
   return attr == attrs_.end() ? nullptr : &attr->second;
 }
 
-u64 Recording::lost_samples() const {
+Losses Recording::losses() const {
   const auto [in_rings, elsewhere, in_totals] = lost_;
-  return std::max(in_rings, in_totals) + elsewhere;
+  Losses losses = losses_;
+  losses.samples = std::max(in_rings, in_totals) + elsewhere;
+  return losses;
 }
 
 }  // namespace perfpipe

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/hash.h"
+#include "event/losses.h"
 #include "event/origin.h"
 #include "event/record.h"
 
@@ -18,7 +19,7 @@ class Recording {
   const EventAttr* attr_of(std::string_view event) const;
   // perf.data files give this in their head.
   std::optional<u64> last_sample_time() const { return last_sample_time_; }
-  u64 lost_samples() const;
+  Losses losses() const;
 
  private:
   void note(const Feature& feature);
@@ -28,6 +29,7 @@ class Recording {
   StringMap<EventAttr> attrs_;
   std::optional<u64> last_sample_time_;
   std::array<u64, 3> lost_{};  // by Lost::Kind
+  Losses losses_;
 };
 
 }  // namespace perfpipe

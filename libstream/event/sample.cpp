@@ -2,11 +2,20 @@
 
 namespace perfpipe {
 
+std::string_view name_of(WaitState state) {
+  return state == WaitState::kRunnable ? "runnable" : "blocked";
+}
+
+WaitState wait_state_named(std::string_view name) {
+  return name == name_of(WaitState::kRunnable) ? WaitState::kRunnable : WaitState::kBlocked;
+}
+
 void Sample::reset() {
   event = {};
   pid = tid = -1;
   time = ip = addr = count = std::nullopt;
   cpu.reset();
+  state.reset();
   period = 1;
   mode = CpuMode::kUnknown;
   exact_ip = truncated = false;

@@ -20,6 +20,15 @@ struct Counter {
   std::optional<u64> lost;
 };
 
+// Why a thread was not on a CPU.
+enum class WaitState : u8 { kBlocked, kRunnable };
+
+std::string_view name_of(WaitState state);
+WaitState wait_state_named(std::string_view name);
+
+// psym gives this event to the samples that stand for waits. Their periods are nanoseconds.
+inline constexpr std::string_view kOffCpuEvent = "off-cpu";
+
 // The one hot type. Its views borrow from the reader and last for one call of Sink::on_sample;
 // only the frames last longer. Readers reuse one Sample, so nothing is allocated for each.
 struct Sample {
@@ -47,7 +56,8 @@ struct Sample {
   std::optional<std::string_view> comm;
   std::span<const StackEntry> stack;  // innermost first; never empty after psym
   bool truncated = false;
-  std::optional<u64> count;  // present once samples are merged
+  std::optional<WaitState> state;  // present for a wait, which lasts from `time` for `period`
+  std::optional<u64> count;        // present once samples are merged
 
   // All other fields, known or not: branch stacks, data sources, tracepoint payloads.
   Fields details;

@@ -24,7 +24,7 @@ void Aggregator::on_record(const Record& record) {
 
 void Aggregator::on_end() {
   events_.end_recording();
-  lost_ += current_->recording.lost_samples();
+  lost_ += current_->recording.losses().samples;
   current_.reset();
 }
 
@@ -36,6 +36,7 @@ void Aggregator::on_sample(Sample& sample) {
     if (sample.truncated) push(label_name(kTruncated));
     if (sample.stack.empty()) push(label_name(kUnknown));
     push_frames(sample.stack);
+    if (sample.state) push(label_name(sample.state == WaitState::kBlocked ? kBlocked : kRunnable));
     if (options_.data) push_data(sample.details["data"]);
     admitted = options_.selection.admits_stack(matches_);
   }
@@ -87,15 +88,10 @@ void Aggregator::push(Labelled known) {
 }
 
 void Aggregator::push_frames(std::span<const StackEntry> innermost_first) {
-  stack_.resize(stack_.size() + innermost_first.size());
-  auto label = stack_.rbegin();
-  u8 matches = 0;
-  for (const StackEntry& entry : innermost_first) {
-    const Labelled known = label_frame(*entry.frame);
-    *label++ = known.label;
-    matches |= known.matches;
+  for (auto entry = innermost_first.rbegin(); entry != innermost_first.rend(); ++entry) {
+    if (entry->frame->gap) push(label_name(kGap));
+    push(label_frame(*entry->frame));
   }
-  matches_ |= matches;
 }
 
 void Aggregator::push_data(const Value& data) {

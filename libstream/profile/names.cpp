@@ -1,5 +1,7 @@
 #include "profile/names.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace perfpipe::profile {
@@ -20,9 +22,12 @@ std::string_view object_name(const Frame& frame) {
 }
 
 std::string frame_name(const Frame& frame) {
-  if (!frame.sym.empty()) return std::string(frame.sym);
-  const std::string object(object_name(frame));
-  return object.starts_with('[') && object.ends_with(']') ? object : '[' + object + ']';
+  if (!frame.sym.empty()) return std::string(frame.sym) + (frame.doubtful ? "?" : "");
+  std::string_view object = object_name(frame);
+  if (object.starts_with('[') && object.ends_with(']'))
+    object = object.substr(1, object.size() - 2);
+  return frame.fn_off ? fmt::format("[{}+{:#x}]", object, static_cast<u64>(*frame.fn_off))
+                      : fmt::format("[{}]", object);
 }
 
 std::string_view mark_of(FrameKind kind) {

@@ -9,6 +9,9 @@ namespace perfpipe::profile {
 
 inline constexpr std::string_view kUnknown = "[unknown]";
 inline constexpr std::string_view kTruncated = "[truncated]";
+inline constexpr std::string_view kGap = "[gap]";
+inline constexpr std::string_view kBlocked = "[blocked]";
+inline constexpr std::string_view kRunnable = "[runnable]";
 
 enum class FrameKind : u8 { kUser, kKernel, kInlined, kJit };
 
@@ -16,7 +19,8 @@ FrameKind kind_of(const Frame& frame);
 
 // The name looks like "libz.so.1" or "[kernel.kallsyms]", and is kUnknown with no map.
 std::string_view object_name(const Frame& frame);
-// A frame without a symbol takes its object's name, in brackets.
+// A frame without a symbol is "[libz.so.1+0x3a40]", or "[libz.so.1]" if its function has no bounds.
+// A doubtful name ends in "?".
 std::string frame_name(const Frame& frame);
 
 // The marks are "_[k]", "_[i]" and "_[j]". User code has none.

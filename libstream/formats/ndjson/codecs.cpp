@@ -31,19 +31,6 @@ void Text::parse(const Member& member, std::string& bytes, Storage& /*storage*/)
   bytes = unescape_bytes(as_text(member));
 }
 
-void ModeName::write(Json& json, CpuMode mode) { put(json, "\"", name_of(mode), "\""); }
-
-void ModeName::parse(const Member& member, CpuMode& mode, Storage& /*storage*/) {
-  mode = cpu_mode_named(as_text(member));
-}
-
-bool ModeName::match(std::string_view& text, CpuMode& mode, Storage& storage) {
-  std::string_view name;
-  if (!Text::match(text, name, storage)) return false;
-  mode = cpu_mode_named(name);
-  return true;
-}
-
 // Chains are most of what pevt-decode writes, so room is made once for all entries.
 void Callchain::write(Json& json, std::span<const u64> chain) {
   constexpr size_t kRoomPerEntry = 32;

@@ -100,10 +100,19 @@ struct Text {
   }
 };
 
-struct ModeName {
-  static void write(Json& json, CpuMode mode);
-  static void parse(const Member& member, CpuMode& mode, Storage& storage);
-  static bool match(std::string_view& text, CpuMode& mode, Storage& storage);
+// An enumerator is spelled as name_of spells it, and `named` is the way back.
+template <auto named>
+struct Word {
+  using Enum = decltype(named(""));
+
+  static void write(Json& json, Enum value) { put(json, "\"", name_of(value), "\""); }
+  static void parse(const Member& member, Enum& value, Storage&) { value = named(as_text(member)); }
+  static bool match(std::string_view& text, Enum& value, Storage& storage) {
+    std::string_view name;
+    if (!Text::match(text, name, storage)) return false;
+    value = named(name);
+    return true;
+  }
 };
 
 struct Callchain {

@@ -20,7 +20,8 @@ namespace perfpipe::ndjson {
   visit("cpu", sample.cpu, Decimal());
   visit("period", sample.period, Always<Decimal>());
   visit("count", sample.count, Decimal());
-  visit("mode", sample.mode, Always<ModeName>());
+  visit("state", sample.state, Word<wait_state_named>());
+  visit("mode", sample.mode, Always<Word<cpu_mode_named>>());
   visit("ip", sample.ip, HexNumber());
   visit("exact_ip", sample.exact_ip, Flag());
   visit("addr", sample.addr, HexNumber());
@@ -40,6 +41,7 @@ void for_each_frame_field(auto& frame, auto& object, auto&& visit) {
   visit("build_id", object.build_id, BuildIdText());
   visit("inode", object.inode, InodeText());
   visit("dso_off", frame.dso_off, HexNumber());
+  visit("fn_off", frame.fn_off, HexNumber());
   visit("file", frame.file, Text());
   visit("line", frame.line, Decimal());
   visit("why", frame.why, Text());
@@ -47,6 +49,8 @@ void for_each_frame_field(auto& frame, auto& object, auto&& visit) {
   visit("inlined", frame.inlined, Flag());
   visit("jit", frame.jit, Flag());
   visit("interrupted", frame.interrupted, Flag());
+  visit("gap", frame.gap, Flag());
+  visit("doubtful", frame.doubtful, Flag());
 }
 
 // These let a codec see the same type whether or not its field is optional.

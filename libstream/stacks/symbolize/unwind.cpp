@@ -51,7 +51,7 @@ void Unwind::on_end() {
   for (const auto& [site, count] : chains_broken_) {
     summary_.chains_broken[sites_[site].frame.object->path] += count;
   }
-  summary_.lost += recording_.lost_samples();
+  summary_.lost += recording_.losses().samples;
   next_.on_end();
 }
 

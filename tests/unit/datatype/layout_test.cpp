@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "types.h"
+#include "views/datatype/explanation.h"
 
 namespace perfpipe::typeflow {
 namespace {
@@ -13,7 +14,7 @@ class LayoutTest : public testing::Test, protected Examples {
     return layouts.behind_pointer({type, offset, stride}, {.width = 8});
   }
   static std::string text(const Hit& hit) {
-    return hit ? hit.part->path() : std::string(explain(hit.why).name);
+    return hit ? hit.part->path() : std::string(datatype::explain(hit.why).name);
   }
 
   Layouts layouts;

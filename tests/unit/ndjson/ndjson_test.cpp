@@ -124,6 +124,7 @@ const Spellings kSampleValues = {
     {"exact_ip", {"true", "false"}},
     {"addr", {R"("0x0")", R"("0x00f")", "null"}},
     {"truncated", {"true", "false"}},
+    {"state", {R"("blocked")", R"("runnable")"}},
     {"read",
      {R"([{"event":"x","delta":0,"value":5,"id":9,"lost":0},{"event":"","delta":1}])", "[]"}},
     {"", {R"("id":3,"data_src":"0x5")", R"("data_src":"0x0F")", R"("mine":[{"stack":1}])"}},
@@ -144,7 +145,10 @@ const Spellings kFrameValues = {{"sym", {R"("f")", R"("g")", R"("},{\"ip\"")"}},
                                 {"kernel", {"true", "false"}},
                                 {"inlined", {"true"}},
                                 {"jit", {"true"}},
-                                {"interrupted", {"true"}}};
+                                {"interrupted", {"true"}},
+                                {"gap", {"true"}},
+                                {"doubtful", {"true"}},
+                                {"fn_off", {R"("0x15990")"}}};
 
 // Picks one of a field's values, or an empty string to leave the field out.
 using Pick = std::function<std::string(const std::vector<std::string>&)>;

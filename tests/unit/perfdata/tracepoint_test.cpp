@@ -26,7 +26,7 @@ TEST(Tracepoint, HasItsNameFieldsAndText) {
 }
 
 TEST(Tracepoint, OnlyWholePrintkFormatsReachTheLibrary) {
-  EXPECT_EQ(tracepoint::sound_printk_formats(
+  EXPECT_EQ(tracepoint::safe_printk_formats(
                 "0x1:\n0x2 : \"\"\n0xff : \"Start\"\njunk : \"text\"\n0x3 : \"cut"),
             "0xff : \"Start\"\n");
 }
