@@ -18,7 +18,7 @@ void Machine::note(const Record& record) {
   if (const auto* ksymbol = record.as<Ksymbol>()) kernel_.note(*ksymbol);
   if (const auto* mapping = record.as<Mapping>()) {
     const bool is_kernel = mapping->mode == CpuMode::kKernel && mapping->pid <= 0;
-    is_kernel ? kernel_.note(*mapping) : user_.note(*mapping);
+    is_kernel ? kernel_.note(*mapping) : user_.generated().note(*mapping);
   }
 }
 
@@ -39,8 +39,8 @@ SiteId Machine::adopt(const StackEntry& entry, const Sample& sample) {
   const Frame& frame = *entry.frame;
   const bool can_retry = frame.sym.empty() && frame.dso_off;
   if (can_retry && frame.jit) {
-    return user_.generated_site(processes_.process(sample.pid), *frame.object,
-                                {entry.ip, frame.interrupted}, sample.time);
+    return user_.generated().site_at(processes_.process(sample.pid), *frame.object,
+                                     {entry.ip, frame.interrupted}, sample.time);
   }
   if (frame.id >= adopted_.size()) adopted_.resize(frame.id + 1);
   std::optional<SiteId>& known = adopted_[frame.id];

@@ -29,12 +29,11 @@ UserSpace::UserSpace(const Origin& origin, const objects::BuildIdTable& build_id
       library_(library),
       sites_(sites),
       unmapped_(add_unnamed_sites(sites, sites::why::kNoMap)),
-      listings_(library.settings().paths, origin, library.log()) {}
+      generated_(origin, library, sites) {}
 
 void UserSpace::forget(i32 pid) {
   spaces_.erase(pid);
-  generated_.erase(pid);
-  listings_.forget(pid);
+  generated_.forget(pid);
 }
 
 UserSpace::Space& UserSpace::space_of(const process::Process& process) {
@@ -53,32 +52,11 @@ Place UserSpace::place_of(const process::Process& process, Space& space,
   const ObjectId& object = *region->object;
   Image*& image = space.images[region->start];
   if (image == nullptr) {
-    if (object.is_anonymous()) return {generated_site(process, object, address, time), false};
+    if (object.is_anonymous()) return {generated_.site_at(process, object, address, time), false};
     const ObjectId id = is_other_vdso(*region, origin_) ? ObjectId{"[vdso32]", {}, {}} : object;
     image = &image_of(id, region->mapped_at ? region->mapped_at : time, process.pid);
   }
   return {image->site_at(region->offset_of(address.ip), address.interrupted), true};
-}
-
-SiteId UserSpace::generated_site(const process::Process& process, const ObjectId& memory,
-                                 unwind::CodeAddress address, std::optional<u64> time) {
-  const auto [function, path, verified, why] =
-      listings_.find(process, address.lookup_address(), time);
-  const void* meaning = function != nullptr ? static_cast<const void*>(function) : why.data();
-  std::unique_ptr<Image>& image = generated_[process.pid][meaning];
-  if (!image) {
-    sites::Site model;
-    model.frame.jit = true;
-    model.frame.why = why;
-    model.frame.object = &sites_.keep({function ? std::string(path) : memory.path, {}, {}});
-    if (function != nullptr) {
-      model.symbols =
-          &sites_.make_source<sites::OneSymbol>(function->name, function->start, verified);
-    }
-    image = std::make_unique<Image>(sites_, model);
-  }
-  // Memory has no file offsets, so the address stands for one.
-  return image->site_at(FileOffset{address.ip}, address.interrupted);
 }
 
 Image& UserSpace::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid) {

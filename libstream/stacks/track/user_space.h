@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "code/jit/listings.h"
 #include "code/objects/build_id_table.h"
 #include "process/table.h"
 #include "stacks/sites/library.h"
 #include "stacks/track/image.h"
+#include "stacks/track/jit_space.h"
 
 namespace perfpipe::track {
 
@@ -30,15 +30,13 @@ class UserSpace {
   UserSpace(const Origin& origin, const objects::BuildIdTable& build_ids, sites::Library& library,
             sites::SiteTable& sites);
 
-  void note(const Mapping& mapping) { listings_.note(mapping); }
+  JitSpace& generated() { return generated_; }
   void forget(i32 pid);
 
   // The reference lasts until the next call.
   Space& space_of(const process::Process& process);
   Place place_of(const process::Process& process, Space& space, unwind::CodeAddress address,
                  std::optional<u64> time);
-  SiteId generated_site(const process::Process& process, const ObjectId& memory,
-                        unwind::CodeAddress address, std::optional<u64> time);
   Image& image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid);
 
  private:
@@ -50,10 +48,7 @@ class UserSpace {
   HashMap<i32, Space> spaces_;
   u64 version_count_ = 0;
   StringMap<std::unique_ptr<Image>> images_;
-
-  jit::Listings listings_;
-  // By pid, and then by function or by the reason that there is none.
-  HashMap<i32, HashMap<const void*, std::unique_ptr<Image>>> generated_;
+  JitSpace generated_;
 };
 
 // The two sites, returned to and interrupted, of all addresses that are unnamed for this reason.
