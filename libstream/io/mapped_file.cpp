@@ -9,8 +9,8 @@
 
 namespace perfpipe::io {
 
-MappedFile::MappedFile(const Fd& file) {
-  const size_t size = file.status().st_size;
+MappedFile::MappedFile(const Fd& file) : watch_(file, FileWatch::Growth::kIsAllowed) {
+  const size_t size = watch_.status().st_size;
   if (size == 0) return;
   const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw_errno("cannot map {} bytes", size);

@@ -119,6 +119,7 @@ void File::read_segments() {
     if (header.p_type == PT_NOTE && !is_debug_only_) {
       note_build_id(header.p_offset, header.p_filesz);
     }
+    if (header.p_type == PT_GNU_EH_FRAME) eh_frame_header_ = ElfAddress{header.p_vaddr};
     if (header.p_type != PT_LOAD) continue;
     if (!is_debug_only_) {
       segments_.push_back({header.p_offset, header.p_vaddr, header.p_filesz});
@@ -159,6 +160,14 @@ std::optional<ElfAddress> File::address_of(FileOffset offset) const {
   for (const Segment& segment : segments_) {
     const u64 distance = static_cast<u64>(offset) - segment.offset;
     if (distance < segment.size) return ElfAddress{segment.address + distance};
+  }
+  return std::nullopt;
+}
+
+std::optional<FileOffset> File::offset_of(ElfAddress address) const {
+  for (const Segment& segment : segments_) {
+    const u64 distance = static_cast<u64>(address) - segment.address;
+    if (distance < segment.size) return FileOffset{segment.offset + distance};
   }
   return std::nullopt;
 }

@@ -70,6 +70,9 @@ class File {
 
   // The load segment that holds the offset decides its address.
   std::optional<ElfAddress> address_of(FileOffset offset) const;
+  std::optional<FileOffset> offset_of(ElfAddress address) const;
+  // The program headers give this, so it is known even without a section table.
+  std::optional<ElfAddress> eh_frame_header() const { return eh_frame_header_; }
   // The bytes run to the end of the segment, and are empty if the file has none at `address`.
   Bytes bytes_at(ElfAddress address) const;
 
@@ -108,6 +111,7 @@ class File {
   bool is_debug_only_ = false;
   std::vector<Section> sections_;
   std::vector<Segment> segments_;
+  std::optional<ElfAddress> eh_frame_header_;
   std::unique_ptr<File> shared_;
   std::unique_ptr<DebugSections> debug_sections_;
 };

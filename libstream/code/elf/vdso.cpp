@@ -40,7 +40,10 @@ std::vector<Symbol> bodies_behind_jumps(const File& vdso, const SymbolTable& sym
   for (auto entry = symbols.next(ElfAddress{0}); entry; entry = symbols.next(entry->start)) {
     const std::optional<u64> start = jump_target(vdso, *entry);
     if (!start || symbols.find(ElfAddress{*start})) continue;
-    std::optional<u64> end = functions.end_of(*start);
+    std::optional<u64> end;
+    if (const auto body = functions.around(*start); body && body->begin == ElfAddress{*start}) {
+      end = static_cast<u64>(body->end);
+    }
     if (const auto next = symbols.next(ElfAddress{*start}); next && !end) {
       end = std::min(static_cast<u64>(next->start), functions.next_start(*start).value_or(~u64{0}));
     }

@@ -49,6 +49,7 @@ struct RingFile {
   Scanner scanner;
   u64 safe_time = 0;  // the time that it had reached one step ago
   u64 latest_time = 0;
+  bool is_damaged = false;
 };
 
 // Always reads on in the file that lags, so that little has to wait.
@@ -72,7 +73,7 @@ void merge_files(const io::Input& input, std::list<RingFile>& files, const Block
     const u64 begin = ring.source.offset();
     const u64 runs_before = orderer.runs_begun();
     bool more = false;
-    decoder.attempt([&] { more = ring.scanner.advance(); }, ring.name);
+    ring.is_damaged = !decoder.attempt([&] { more = ring.scanner.advance(); }, ring.name);
     if (orderer.runs_begun() != runs_before) {
       ring.safe_time = std::exchange(ring.latest_time, orderer.last_time());
     }
@@ -108,6 +109,9 @@ void read_directory(const io::Input& input, Sink& sink, const Interest& interest
         }
         merge_files(input, files, pool, orderer, decoder);
         orderer.release(Orderer::kEndOfTime);
+        for (const RingFile& ring : files) {
+          if (!ring.is_damaged) decoder.attempt([&] { ring.source.expect_unchanged(); }, ring.name);
+        }
       },
       "data");
   decoder.finish();

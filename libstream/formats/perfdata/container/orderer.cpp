@@ -1,6 +1,7 @@
 #include "formats/perfdata/container/orderer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace perfpipe::perfdata {
 
@@ -9,15 +10,15 @@ void Orderer::close_run() {
   latest_time_ = std::max(latest_time_, last_time_);
 }
 
-void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time, const Lease& lease,
-                              bool decompressed) {
+void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time,
+                              const Source& source, bool decompressed) {
   close_run();
   // The recorder's account of what existed before it started has one of the two extreme times.
   if (time ? *time == 0 || *time == kEndOfTime : heap_.empty() && untimed_.empty()) {
     decoder_.take(record);
     return;
   }
-  Run* run = begin_run(record, lease, decompressed);
+  Run* run = begin_run(record, source, decompressed);
   if (!time) return untimed_.push_back(run);
   // Old kernels put no time on maps and names. One of the two neighbours is from the same ring.
   place_untimed(std::min(last_time_, *time));
@@ -26,12 +27,15 @@ void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time, 
   heap_.push({*time, sequence_++, run});
 }
 
-Orderer::Run* Orderer::begin_run(const RawRecord& record, const Lease& lease, bool decompressed) {
+Orderer::Run* Orderer::begin_run(const RawRecord& record, const Source& source, bool decompressed) {
   if (idle_runs_.empty()) idle_runs_.push_back(&runs_.emplace_back());
   Run* run = idle_runs_.back();
   idle_runs_.pop_back();
   const char* begin = record.bytes.data();
-  *run = {begin, begin + record.bytes.size(), record.offset, decompressed, record.order, lease};
+  *run = {begin,         begin + record.bytes.size(),
+          record.offset, decompressed,
+          record.order,  &source,
+          source.lease()};
   return run;
 }
 
@@ -63,8 +67,11 @@ bool Orderer::release_first() {
   heap_.pop();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
-  decoder_.take(record);
-  run.next += record.bytes.size();
+  // A file may have changed while its records waited. Whoever reads the source reports that.
+  const bool is_spoilt = run.source->was_cut() || record.bytes.size() < RawRecord::kHeaderSize ||
+                         std::cmp_greater(record.bytes.size(), run.end - run.next);
+  if (!is_spoilt) decoder_.take(record);
+  run.next = is_spoilt ? run.end : run.next + record.bytes.size();
   if (run.next == run.end) {
     run.lease.reset();
     idle_runs_.push_back(&run);

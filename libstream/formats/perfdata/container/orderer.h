@@ -21,15 +21,15 @@ class Orderer {
 
   explicit Orderer(Decoder& decoder) : decoder_(decoder), events_(decoder.events()) {}
 
-  // `lease` must keep the record in place.
-  void add(const RawRecord& record, const Lease& lease, bool decompressed) {
+  // The source's current lease must keep the record in place.
+  void add(const RawRecord& record, const Source& source, bool decompressed) {
     const std::optional<u64> time = events_.time_of(record);
     if (time && *time >= last_time_ && *time != kEndOfTime && open_run_ != nullptr &&
-        open_run_->end == record.bytes.data() && open_run_->lease == lease) {
+        open_run_->end == record.bytes.data() && open_run_->lease == source.lease()) {
       open_run_->end += record.bytes.size();
       last_time_ = *time;
     } else {
-      add_outside_run(record, time, lease, decompressed);
+      add_outside_run(record, time, source, decompressed);
     }
   }
 
@@ -57,6 +57,7 @@ class Orderer {
     u64 offset;  // of `next`
     bool decompressed;
     std::endian order;
+    const Source* source;
     Lease lease;
   };
 
@@ -70,9 +71,9 @@ class Orderer {
     }
   };
 
-  void add_outside_run(const RawRecord& record, std::optional<u64> time, const Lease& lease,
+  void add_outside_run(const RawRecord& record, std::optional<u64> time, const Source& source,
                        bool decompressed);
-  Run* begin_run(const RawRecord& record, const Lease& lease, bool decompressed);
+  Run* begin_run(const RawRecord& record, const Source& source, bool decompressed);
   void place_untimed(u64 time);
   // Returns true if that used up the record's run.
   bool release_first();

@@ -23,7 +23,7 @@ bool read_stream(const io::Input& input, Source& source, std::endian order, u64 
     }
   });
   orderer.release(Orderer::kEndOfTime);
-  return is_whole;
+  return is_whole && decoder.attempt([&] { source.expect_unchanged(); });
 }
 
 void read_file_mode(io::Input& input, Decoder& decoder) {

@@ -16,9 +16,9 @@ Scanner::Decompressed::Decompressed(BlockPool& pool, std::endian order)
     : source(pool, [this](std::span<char> into) { return decompressor.read(into); }),
       framer(source, order) {}
 
-inline void Scanner::route(const RawRecord& record, const Lease& lease, bool decompressed) {
+inline void Scanner::route(const RawRecord& record, const Source& source, bool decompressed) {
   if (record.is_from_kernel() && decoder_.interest().data) {
-    return orderer_.add(record, lease, decompressed);
+    return orderer_.add(record, source, decompressed);
   }
   if (record.type == record_type::kFinishedRound && rounds_ == Rounds::kUse) {
     orderer_.finish_round();
@@ -28,15 +28,18 @@ inline void Scanner::route(const RawRecord& record, const Lease& lease, bool dec
 
 bool Scanner::advance() {
   Source& source = framer_.source();
+  if (source.was_cut()) source.expect_unchanged();
   for (RawRecord record; framer_.next(record);) {
     if (is_compressed(record)) {
       scan_compressed(record);
       return !decoder_.is_done();
     }
-    route(record, source.lease(), false);
+    route(record, source, false);
+    if (source.was_cut()) source.expect_unchanged();
     if (decoder_.is_done()) return false;
   }
   limit_memory();
+  source.expect_unchanged();
   if (!framer_.at_next_recording()) {
     if (source.extend()) return true;
     framer_.expect_end();
@@ -58,7 +61,7 @@ void Scanner::scan_compressed(const RawRecord& compressed) {
       for (RawRecord record; inner.framer.next(record);) {
         if (is_compressed(record)) throw Malformed(0, "a compressed record holds another");
         record.offset = compressed.offset;
-        route(record, inner.source.lease(), true);
+        route(record, inner.source, true);
       }
       if (inner.framer.at_next_recording())
         throw Malformed(0, "a compressed record holds a header");

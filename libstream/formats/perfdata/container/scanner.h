@@ -36,7 +36,7 @@ class Scanner {
     u64 offset = 0;  // of the latest compressed record
   };
 
-  void route(const RawRecord& record, const Lease& lease, bool decompressed);
+  void route(const RawRecord& record, const Source& source, bool decompressed);
   void scan_compressed(const RawRecord& compressed);
   void limit_memory();
 

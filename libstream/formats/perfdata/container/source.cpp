@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace perfpipe::perfdata {
+
+void Source::expect_unchanged() const {
+  if (mapped_ != nullptr && mapped_->has_changed()) {
+    throw Malformed(offset(), "the file was cut or overwritten while it was being read");
+  }
+}
 
 class MappedSource::Pages {
  public:
@@ -20,7 +28,7 @@ class MappedSource::Pages {
   void evict() const {
     constexpr u64 kLargestFolio = u64{2} << 20;
     const u64 first = begin_ - begin_ % kLargestFolio;
-    source_.file_.evict(first, end_ + io::MappedFile::kFaultAround - first);
+    source_.mapped_->evict(first, end_ + io::MappedFile::kFaultAround - first);
   }
 
  private:
@@ -36,7 +44,7 @@ bool MappedSource::extend() {
 
   const u64 begin = offset();
   end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
-  window_ = file_.bytes().substr(begin, end_offset_ - begin);
+  window_ = mapped_->bytes().substr(begin, end_offset_ - begin);
   lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
   return true;
 }

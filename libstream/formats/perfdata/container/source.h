@@ -29,12 +29,19 @@ class Source {
   // Lengthens the window, which holds less than one record and may move. Returns false at the end.
   virtual bool extend() = 0;
 
+  // Whether a file has been truncated under the lent bytes. It is cheap enough for each record.
+  bool was_cut() const { return mapped_ != nullptr && mapped_->was_cut(); }
+  // Throws Malformed if the bytes lent so far may not be those that the file first had.
+  void expect_unchanged() const;
+
  protected:
-  explicit Source(u64 offset) : end_offset_(offset) {}
+  explicit Source(u64 offset, const io::MappedFile* mapped = nullptr)
+      : end_offset_(offset), mapped_(mapped) {}
 
   Bytes window_;
   u64 end_offset_;
   Lease lease_;
+  const io::MappedFile* mapped_;  // null if the bytes are copies
 };
 
 // Reads a part of a mapped file. Pages leave resident memory when their lease ends, and sooner if
@@ -45,7 +52,7 @@ class MappedSource final : public Source {
 
   // The window grows by `step` at a time.
   MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step = kUsualStep)
-      : Source(begin), file_(file), end_(end), step_(step) {}
+      : Source(begin, &file), end_(end), step_(step) {}
   ~MappedSource() override { lease_.reset(); }
 
   bool extend() override;
@@ -53,7 +60,6 @@ class MappedSource final : public Source {
  private:
   class Pages;
 
-  const io::MappedFile& file_;
   u64 end_;
   u64 step_;
   u64 leases_ = 0;
