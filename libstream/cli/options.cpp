@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <map>
 
 #include "base/error.h"
+#include "base/nearest.h"
 #include "base/text.h"
 #include "io/output.h"
 
@@ -23,6 +25,35 @@ void answer(std::string_view text) {
 
 struct Options::Parser {
   CLI::App app;
+  std::string heading = "Options";
+  std::map<std::string, std::string> advice;  // by option
+
+  CLI::Option* listed(CLI::Option* option) const {
+    return option->group(option->get_description().empty() ? "" : heading)->trigger_on_parse();
+  }
+
+  std::optional<std::string> first_unknown_option() const {
+    for (const std::string& word : app.remaining()) {
+      if (word.starts_with("--") && word.size() > 2) return word.substr(0, word.find('='));
+      if (word.starts_with('-') && word.size() > 1 && word != "--") return word;
+    }
+    return std::nullopt;
+  }
+
+  [[noreturn]] void refuse(const std::string& unknown) const {
+    const bool is_long = unknown.starts_with("--");
+    if (const auto known = advice.find(is_long ? unknown : unknown.substr(0, 2));
+        known != advice.end()) {
+      throw UsageError("there is no {}: {}", known->first, known->second);
+    }
+    std::vector<std::string_view> names;
+    for (const CLI::Option* option : app.get_options()) {
+      names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+    }
+    const auto near = nearest(std::string_view(unknown).substr(is_long ? 2 : 1), names, 1);
+    if (near.empty()) throw UsageError("unknown option {}", unknown);
+    throw UsageError("unknown option {}; did you mean --{}?", unknown, near.front());
+  }
 };
 
 Options::Options(const std::string& tool, const std::string& summary, const std::string& example)
@@ -38,18 +69,19 @@ Options::Options(const std::string& tool, const std::string& summary, const std:
 Options::~Options() = default;
 
 void Options::flag(const std::string& names, bool& target, const std::string& help, bool value) {
-  parser_->app
-      .add_flag_callback(
-          names, [&target, value] { target = value; }, help)
-      ->disable_flag_override()
-      ->trigger_on_parse();
+  flag(
+      names, [&target, value] { target = value; }, help);
+}
+
+void Options::flag(const std::string& names, const std::function<void()>& handler,
+                   const std::string& help) {
+  parser_->listed(parser_->app.add_flag_callback(names, handler, help))->disable_flag_override();
 }
 
 void Options::option(const std::string& names, const std::string& metavar, const Handler& handler,
                      const std::string& help) {
-  parser_->app.add_option_function<std::string>(names, handler, help)
-      ->type_name(metavar)
-      ->trigger_on_parse();
+  parser_->listed(parser_->app.add_option_function<std::string>(names, handler, help))
+      ->type_name(metavar);
 }
 
 void Options::option(const std::string& names, const std::string& metavar, std::string& target,
@@ -67,9 +99,13 @@ void Options::option(const std::string& names, const std::string& metavar,
 void Options::id_list(const std::string& names, const std::string& metavar,
                       std::vector<i32>& target, const std::string& help) {
   const auto add_ids = [&target, names](const std::string& text) {
-    if (text.empty()) throw UsageError("{} needs at least one id", names);
-    for (const std::string_view word : split(text, ',')) {
-      const auto id = parse_number<i32>(trimmed(word));
+    // pgrep puts newlines between ids, and pidof spaces.
+    std::string list = text;
+    std::ranges::replace_if(list, [](char c) { return c == '\n' || c == ' ' || c == '\t'; }, ',');
+    if (list.find_first_not_of(',') == list.npos) throw UsageError("{} needs at least one id", names);
+    for (const std::string_view word : split(list, ',')) {
+      if (word.empty()) continue;
+      const auto id = parse_number<i32>(word);
       if (!id) throw UsageError("{} takes ids separated by commas, not '{}'", names, text);
       target.push_back(*id);
     }
@@ -120,6 +156,12 @@ void Options::command(std::vector<std::string>& target, const std::string& help)
   parser_->app.positionals_at_end();
 }
 
+void Options::heading(const std::string& text) { parser_->heading = text; }
+
+void Options::advise(const std::string& names, const std::string& advice) {
+  for (const std::string_view name : split(names, ',')) parser_->advice.emplace(name, advice);
+}
+
 void Options::parse(int argc, const char* const* argv) {
   try {
     parser_->app.parse(argc, argv);
@@ -128,6 +170,7 @@ void Options::parse(int argc, const char* const* argv) {
   } catch (const CLI::CallForVersion& version) {
     answer(fmt::format("{}\n", version.what()));
   } catch (const CLI::ParseError& error) {
+    if (const auto unknown = parser_->first_unknown_option()) parser_->refuse(*unknown);
     throw UsageError("{}", error.what());
   }
 }

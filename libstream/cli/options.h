@@ -12,6 +12,7 @@
 namespace perfpipe::cli {
 
 // Parses a tool's command line. `names` is a list such as "-e,--event". Targets must outlive parse.
+// An option with no help is left out of --help.
 class Options {
  public:
   using Handler = std::function<void(const std::string&)>;
@@ -23,6 +24,8 @@ class Options {
   ~Options();
 
   void flag(const std::string& names, bool& target, const std::string& help, bool value = true);
+  void flag(const std::string& names, const std::function<void()>& handler,
+            const std::string& help);
 
   // Calls `handler` for each use, in order. It may throw UsageError.
   void option(const std::string& names, const std::string& metavar, const Handler& handler,
@@ -54,6 +57,11 @@ class Options {
                 const std::string& help);
   // These operands form a command, so options end at its first word, or at "--".
   void command(std::vector<std::string>& target, const std::string& help);
+
+  // --help lists the options that are added from now on under this heading.
+  void heading(const std::string& text);
+  // These are options of perf that we lack. Whoever gives one is refused with the advice.
+  void advise(const std::string& names, const std::string& advice);
 
   // Throws UsageError or Answered.
   void parse(int argc, const char* const* argv);

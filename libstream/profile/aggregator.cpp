@@ -1,8 +1,11 @@
 #include "profile/aggregator.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/error.h"
 #include "event/recording.h"
-#include "profile/names.h"
+#include "profile/wording.h"
 
 namespace perfpipe::profile {
 namespace {
@@ -15,7 +18,21 @@ u64 delta_of_sampled_event(const Sample& sample) {
   return sample.period;
 }
 
+u64 end_of(u64 time, u64 duration) { return time + std::min(duration, ~time); }
+
 }  // namespace
+
+Aggregator::Aggregator(AggregatorOptions options, Labels& labels, const Log& log)
+    : options_(std::move(options)),
+      labels_(labels),
+      log_(log),
+      names_(options_.selection.focus, options_.selection.ignore),
+      builder_(options_, labels, names_) {}
+
+void Aggregator::on_begin(const Recording& recording) {
+  recording_ = &recording;
+  recording_has_times_ = false;
+}
 
 void Aggregator::on_record(const Record& record) {
   if (const auto* attr = record.as<EventAttr>()) events_.declare(attr->event);
@@ -24,135 +41,200 @@ void Aggregator::on_record(const Record& record) {
 
 void Aggregator::on_end() {
   events_.end_recording();
-  lost_ += current_->recording.losses().samples;
-  current_.reset();
+  builder_.forget_frames();
+  losses_ += recording_->losses();
+  origins_.push_back(recording_->origin());
+  recording_ = nullptr;
 }
 
 void Aggregator::on_sample(Sample& sample) {
-  bool admitted = options_.selection.admits(sample);
+  note_time(sample);
   if (options_.data) saw_data_ |= !sample.details["data"].is_null();
-  if (admitted) {
-    start_stack(sample.comm.value_or(kUnknown));
-    if (sample.truncated) push(label_name(kTruncated));
-    if (sample.stack.empty()) push(label_name(kUnknown));
-    push_frames(sample.stack);
-    if (sample.state) push(label_name(sample.state == WaitState::kBlocked ? kBlocked : kRunnable));
-    if (options_.data) push_data(sample.details["data"]);
-    admitted = options_.selection.admits_stack(matches_);
+  const bool is_chosen = options_.selection.admits_thread(sample);
+  if (is_chosen) {
+    if (options_.rewrite) options_.rewrite(sample);
+    builder_.build(sample);
   }
 
   const u64 count = sample.count.value_or(1);
   const bool by_period = options_.weighting == Weighting::kPeriod;
-  const auto tally = [&](Profile& profile) {
-    profile.samples += count;
-    if (!admitted) profile.filtered += count;
-    return admitted;
-  };
-  if (Profile& own = events_.sampled(sample.event); tally(own)) {
-    own.stacks.add(stack_, Weight(by_period ? delta_of_sampled_event(sample) : count));
-  }
+  Admitted entry{.weight = Weight(by_period ? delta_of_sampled_event(sample) : count),
+                 .count = count,
+                 .time = sample.time,
+                 .duration = sample.state ? sample.period : 0,
+                 .pid = sample.pid,
+                 .tid = sample.tid,
+                 .comm = sample.comm.value_or("")};
+  samples_read_ += count;
+  Profile& own = events_.sampled(sample.event);
+  own.has_waits |= sample.state.has_value();
+  submit(own, sample.event, entry, is_chosen);
   for (const Counter& counter : sample.counters) {
     if (counter.event == sample.event) continue;
-    const Weight weight(by_period ? counter.delta : count);
-    if (Profile& member = events_.read(counter.event); tally(member) && !weight.is_zero()) {
-      member.stacks.add(stack_, weight);
+    Profile& member = events_.read(counter.event);
+    entry.weight = Weight(by_period ? counter.delta : count);
+    if (entry.weight.is_zero()) {
+      member.samples += count;
+      if (!is_chosen) member.filtered += count;
+    } else {
+      submit(member, counter.event, entry, is_chosen);
     }
   }
 }
 
 void Aggregator::add(const NamedStack& named) {
-  start_stack(options_.folded_has_comm ? named.names.front() : "");
-  for (const std::string_view name : named.names.subspan(options_.folded_has_comm ? 1 : 0)) {
-    push(label_name(name));
-  }
-  if (stack_.empty()) push(label_name(kUnknown));
-
-  const Selection& selection = options_.selection;
-  if (selection.admits_comm(named.names.front()) && selection.admits_stack(matches_)) {
-    folded_.add(stack_, named.weight);
-  } else {
+  if (!std::exchange(saw_folded_, true)) folded_.parts = {kFoldedPart};
+  if (!options_.selection.admits_comm(named.names.front())) {
     folded_filtered_ += named.weight;
+    return;
+  }
+  builder_.build(named.names);
+  const Admitted line{
+      .stack = builder_.stack(), .weight = named.weight, .flaws = builder_.flaws()};
+  choose_by_names(folded_, line, builder_.matches());
+}
+
+void Aggregator::note_time(const Sample& sample) {
+  const TimeSelection& times = options_.selection.times;
+  if (!sample.time) {
+    if (!times.is_empty()) throw_needs_time("--time", sample.count.has_value());
+    return;
+  }
+  const TimeRange own{*sample.time, end_of(*sample.time, sample.state ? sample.period : 0)};
+  if (!span_) {
+    span_ = own;
+    start_ = own.first;
+    // A wait is written when it is over, so a later one may turn out to have begun first.
+    const bool has_waits =
+        sample.state || (recording_ != nullptr && recording_->attr_of(kOffCpuEvent) != nullptr);
+    holds_for_times_ =
+        times.needs_end() || (has_waits && (times.needs_start() || options_.needs_start));
+  }
+  span_ = {std::min(span_->first, own.first), std::max(span_->last, own.last)};
+  if (!std::exchange(recording_has_times_, true) && !times.is_empty()) {
+    windows_ = times.windows({start_, start_}, recording_ != nullptr ? recording_->origin() : Origin());
   }
 }
 
-void Aggregator::start_stack(std::string_view comm) {
-  const Labelled known = label_comm(comm);
-  stack_.clear();
-  if (options_.keep_comm) stack_.push_back(known.label);
-  matches_ = known.matches;
+void Aggregator::submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen) {
+  if (profile.parts.empty()) {
+    profile.parts = {++last_part_};
+    profile.unit = options_.weighting == Weighting::kPeriod ? unit_of_periods(event) : Unit::kSamples;
+  }
+  profile.samples += sample.count;
+  if (!is_chosen) {
+    profile.filtered += sample.count;
+    return;
+  }
+  sample.part = profile.parts.front();
+  sample.stack = builder_.stack();
+  sample.flaws = builder_.flaws();
+  if (holds_for_times_) return held_.add(sample, builder_.matches(), true);
+  choose_by_time(profile, sample, builder_.matches());
 }
 
-void Aggregator::push(Labelled known) {
-  stack_.push_back(known.label);
-  matches_ |= known.matches;
+void Aggregator::choose_by_time(Profile& profile, const Admitted& sample,
+                                std::span<const u32> matches) {
+  if (options_.selection.times.is_empty()) return choose_by_names(profile, sample, matches);
+  bool is_first = true;
+  for (const TimeSelection::Window& window : windows_) {
+    const u64 from = std::max(*sample.time, window.first);
+    const u64 to = std::min(end_of(*sample.time, sample.duration), window.last);
+    if (sample.duration == 0 ? !window.holds(*sample.time) : from >= to) continue;
+    choose_by_names(profile, sample.duration == 0 ? sample : sample.piece(from, to, is_first), matches);
+    is_first = false;
+    any_in_windows_ = true;
+  }
+  if (is_first) profile.filtered += sample.count;
 }
 
-void Aggregator::push_frames(std::span<const StackEntry> innermost_first) {
-  for (auto entry = innermost_first.rbegin(); entry != innermost_first.rend(); ++entry) {
-    if (entry->frame->gap) push(label_name(kGap));
-    push(label_frame(*entry->frame));
+void Aggregator::choose_by_names(Profile& profile, const Admitted& sample,
+                                 std::span<const u32> matches) {
+  if (!matches.empty() && !is_replaying_ && !names_.is_settled()) {
+    held_.add(sample, matches, options_.observer != nullptr);
+  } else if (names_.is_empty() || names_.admits(matches)) {
+    admit(profile, sample);
+  } else if (sample.part == kFoldedPart) {
+    folded_filtered_ += sample.weight;
+  } else {
+    profile.filtered += sample.count;
   }
 }
 
-void Aggregator::push_data(const Value& data) {
-  for (const std::string_view name : {data["type"].text(), data["field"].text()}) {
-    if (!name.empty()) push(label_name(name));
+void Aggregator::admit(Profile& profile, Admitted sample) {
+  profile.stacks.add(sample.stack, sample.weight, sample.count);
+  if ((sample.flaws & Admitted::kCut) != 0) profile.cut += sample.weight;
+  if ((sample.flaws & Admitted::kGapped) != 0) profile.gapped += sample.weight;
+  if ((sample.flaws & Admitted::kUnnamed) != 0) profile.unnamed += sample.weight;
+  if (!options_.observer) return;
+  sample.start = start_;
+  options_.observer(sample);
+}
+
+// This adds the profile's held samples, and what is known of the whole input.
+void Aggregator::complete(Profile& profile) {
+  if (holds_for_times_) {
+    start_ = span_->first;
+    windows_ = options_.selection.times.windows(*span_, origins_.empty() ? Origin() : origins_[0]);
   }
-}
+  is_replaying_ = true;
+  held_.replay(profile.parts, [&](const Admitted& sample, std::span<const u32> matches) {
+    holds_for_times_ ? choose_by_time(profile, sample, matches)
+                     : choose_by_names(profile, sample, matches);
+  });
+  is_replaying_ = false;
 
-inline Aggregator::Labelled Aggregator::label_frame(const Frame& frame) {
-  std::vector<Labelled>& frames = current_->frames;
-  if (frame.id >= frames.size()) frames.resize(frame.id + 1);
-  Labelled& known = frames[frame.id];
-  if (known.label == kUnseen) [[unlikely]] {
-    known = {labels_.of_frame(frame), options_.selection.matches_of(frame_name(frame))};
-  }
-  return known;
-}
-
-Aggregator::Labelled Aggregator::label_name(std::string_view name) {
-  if (const auto known = names_.find(name); known != names_.end()) return known->second;
-  const u8 matches = options_.selection.matches_of(MarkedName::parse(name).name);
-  return names_[std::string(name)] = {labels_.of_name(name), matches};
-}
-
-Aggregator::Labelled Aggregator::label_comm(std::string_view comm) {
-  if (const auto known = comms_.find(comm); known != comms_.end()) return known->second;
-  const u8 matches = comm.empty() ? 0 : options_.selection.matches_of(comm);
-  return comms_[std::string(comm)] = {labels_.of_comm(comm), matches};
+  profile.losses = losses_;
+  if (recording_ != nullptr) profile.losses += recording_->losses();
+  profile.samples_of_all_events = samples_read_;
+  profile.origins = origins_;
+  profile.span = span_;
 }
 
 Profile Aggregator::take_one(std::string_view event) {
   Profile profile = events_.take_one(event, log_);
+  profile.merge(std::exchange(folded_, {}));
+  complete(profile);
   report(profile.samples, profile.filtered);
-  profile.stacks.merge(std::move(folded_));
   return profile;
 }
 
 std::vector<Profile> Aggregator::take_all() {
   std::vector<Profile> profiles = events_.take_all();
+  if (!folded_.parts.empty() || profiles.empty()) profiles.push_back(std::exchange(folded_, {}));
   u64 samples = 0;
   u64 filtered = 0;
-  for (const Profile& profile : profiles) {
+  for (Profile& profile : profiles) {
+    complete(profile);
     samples += profile.samples;
     filtered += profile.filtered;
   }
   report(samples, filtered);
-  if (folded_.size() != 0 || profiles.empty()) profiles.emplace_back().stacks = std::move(folded_);
   return profiles;
+}
+
+Profile Aggregator::take_so_far(std::string_view event) {
+  Profile profile = events_.take_one(event, Log(log_.tool(), -1));
+  events_.take_all();
+  complete(profile);
+  held_ = {};
+  return profile;
 }
 
 void Aggregator::report(u64 samples, u64 filtered) const {
   if (options_.data && samples != 0 && !saw_data_) {
     throw Error("--data needs the types that ptype adds: psym | ptype --json | pfold --data");
   }
-  if (lost_ != 0) log_.say("{} samples were lost while recording", lost_);
+  names_.report(log_);
+  if (losses_.samples != 0) log_.say("{} samples were lost while recording", losses_.samples);
   if (filtered != 0) log_.say("filtered out {} of {} samples", filtered, samples);
-  if (!folded_filtered_.is_zero()) {
-    log_.say("filtered out folded stacks that weigh {}", folded_filtered_.text());
-  } else if (samples == 0 && folded_.size() == 0) {
-    log_.say("no samples in the input");
+  if (span_ && !options_.selection.times.is_empty() && filtered == samples && samples != 0) {
+    log_.say("{}; the recording covers {}",
+             any_in_windows_ ? "no sample is left" : "nothing lies in that span of time",
+             describe(*span_, origins_.empty() ? Origin() : origins_[0]));
   }
+  if (!folded_filtered_.is_zero()) log_.say("filtered out folded stacks that weigh {}", folded_filtered_.text());
+  if (samples == 0 && !saw_folded_) log_.say("no samples in the input");
 }
 
 }  // namespace perfpipe::profile

@@ -6,75 +6,83 @@
 #include "base/log.h"
 #include "event/sink.h"
 #include "profile/events.h"
-#include "profile/labels.h"
+#include "profile/held_samples.h"
 #include "profile/selection.h"
+#include "profile/stack_builder.h"
 
 namespace perfpipe::profile {
 
 enum class Weighting : u8 { kPeriod, kSamples };
 
-struct AggregatorOptions {
+struct AggregatorOptions : StackShape {
   Selection selection;
   Weighting weighting = Weighting::kPeriod;
-  bool keep_comm = true;        // each stack starts with a comm's label
-  bool folded_has_comm = true;  // the first name of a folded line is a comm rather than a frame
-  bool data = false;            // the type and member that ptype found go on top
+  std::function<void(Sample&)> rewrite;  // may give a sample another stack before it is labelled
+  Observer observer;                     // sees all that is added
+  bool needs_start = false;              // the observer relies on Admitted::start
 };
 
-// The aggregator adds up stacks by the labels that a view gives their frames. A frame is labelled
-// once, so a sample costs an array look-up for each frame and one hash of the result.
+// The aggregator chooses samples, and adds up their stacks by the labels that a view gives their
+// frames.
 class Aggregator : public Sink {
  public:
-  Aggregator(AggregatorOptions options, Labels& labels, const Log& log)
-      : options_(std::move(options)), labels_(labels), log_(log) {}
+  Aggregator(AggregatorOptions options, Labels& labels, const Log& log);
+  Aggregator(const Aggregator&) = delete;
 
-  void on_begin(const Recording& recording) override { current_.emplace(recording); }
+  void on_begin(const Recording& recording) override;
   void on_end() override;
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
   void add(const NamedStack& named);
+  // Folded input has no recording to tell of its losses.
+  void add_losses(const Losses& losses) { losses_ += losses; }
+
+  // Call this on each of two inputs that will be compared, after both are read.
+  void agree_with(const Aggregator& other) { names_.agree_with(other.names_); }
 
   // Either of these ends the work, and logs what the result leaves out. Events picks the profiles.
   Profile take_one(std::string_view event);
   std::vector<Profile> take_all();
+  // This takes what has come since the last call, in silence, and the work goes on.
+  Profile take_so_far(std::string_view event);
 
  private:
-  static constexpr u32 kUnseen = ~u32{0};
+  static constexpr u32 kFoldedPart = 0;
 
-  struct Labelled {
-    u32 label = kUnseen;
-    u8 matches = 0;
-  };
-  struct PerRecording {
-    explicit PerRecording(const Recording& recording) : recording(recording) {}
-
-    const Recording& recording;
-    std::vector<Labelled> frames;  // by Frame::id
-  };
-
-  void start_stack(std::string_view comm);
-  void push(Labelled known);
-  void push_frames(std::span<const StackEntry> innermost_first);
-  void push_data(const Value& data);
-  Labelled label_frame(const Frame& frame);
-  Labelled label_name(std::string_view name);
-  Labelled label_comm(std::string_view comm);
+  void note_time(const Sample& sample);
+  void submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen);
+  void choose_by_time(Profile& profile, const Admitted& sample, std::span<const u32> matches);
+  void choose_by_names(Profile& profile, const Admitted& sample, std::span<const u32> matches);
+  void admit(Profile& profile, Admitted sample);
+  void complete(Profile& profile);
   void report(u64 samples, u64 filtered) const;
 
   AggregatorOptions options_;
   Labels& labels_;
   const Log& log_;
+  NameFilter names_;
+  StackBuilder builder_;
 
-  std::optional<PerRecording> current_;
-  StringMap<Labelled> names_;
-  StringMap<Labelled> comms_;
-  std::vector<u32> stack_;  // the one being built
-  u8 matches_ = 0;          // on it
+  const Recording* recording_ = nullptr;
+  bool recording_has_times_ = false;
+  std::vector<TimeSelection::Window> windows_;
+  std::optional<TimeRange> span_;
+  u64 start_ = 0;
+  bool any_in_windows_ = false;
+
+  // Samples are held while it is open what time is +0 or 100%, or what a pattern selects.
+  HeldSamples held_;
+  bool holds_for_times_ = false;
+  bool is_replaying_ = false;
 
   Events events_;
-  StackTable folded_;
+  u32 last_part_ = kFoldedPart;
+  Profile folded_;
   Weight folded_filtered_;
-  u64 lost_ = 0;
+  Losses losses_;
+  std::vector<Origin> origins_;
+  u64 samples_read_ = 0;
+  bool saw_folded_ = false;
   bool saw_data_ = false;
 };
 

@@ -19,12 +19,6 @@ std::vector<T> only(std::vector<T> all, Predicate keep) {
 
 }  // namespace
 
-void Profile::merge(Profile other) {
-  stacks.merge(std::move(other.stacks));
-  samples += other.samples;
-  filtered += other.filtered;
-}
-
 Events::Event& Events::find(std::string_view name) {
   const u32 id = names_.intern(name);
   if (id == events_.size()) {

@@ -5,19 +5,9 @@
 #include <vector>
 
 #include "base/log.h"
-#include "profile/stack_table.h"
+#include "profile/profile.h"
 
 namespace perfpipe::profile {
-
-// A profile holds the stacks of one event.
-struct Profile {
-  std::string event;  // empty for folded input, which does not say
-  StackTable stacks;
-  u64 samples = 0;   // all that were read
-  u64 filtered = 0;  // those of them that are not in `stacks`
-
-  void merge(Profile other);
-};
 
 // Every event's stacks are kept apart, since only the end of the input shows which are wanted.
 class Events {

@@ -17,38 +17,48 @@ struct NamedStack {
   Weight weight;
 };
 
-// The table sums the weight of each distinct stack, in rows that are numbered in order of arrival.
+// The table sums the weight and the samples of each distinct stack, in rows that are numbered in
+// order of arrival. Folded input has no samples.
 class StackTable {
  public:
   // The result is the stack's row.
-  u32 add(Stack stack, Weight weight) {
+  u32 add(Stack stack, Weight weight, u64 samples = 0) {
     const u32 row = stacks_.intern(bytes_of(stack.data(), stack.size()));
-    if (row == weights_.size()) weights_.emplace_back();
-    weights_[row] += weight;
+    if (row == sums_.size()) sums_.emplace_back();
+    sums_[row].weight += weight;
+    sums_[row].samples += samples;
     return row;
   }
 
   void merge(StackTable other) {
     if (other.size() > size()) std::swap(*this, other);
-    for (u32 row = 0; row < other.size(); ++row) add(other.stack(row), other.weight(row));
+    for (u32 row = 0; row < other.size(); ++row) {
+      add(other.stack(row), other.weight(row), other.samples(row));
+    }
   }
 
   u32 size() const { return stacks_.size(); }
-  Weight weight(u32 row) const { return weights_[row]; }
+  Weight weight(u32 row) const { return sums_[row].weight; }
+  u64 samples(u32 row) const { return sums_[row].samples; }
   Stack stack(u32 row) const {
     const Bytes bytes = stacks_[row];
     return {reinterpret_cast<const u32*>(bytes.data()), bytes.size() / sizeof(u32)};
   }
 
   Weight total() const {
-    Weight sum;
-    for (const Weight weight : weights_) sum += weight;
-    return sum;
+    Weight total;
+    for (const Sum& sum : sums_) total += sum.weight;
+    return total;
   }
 
  private:
+  struct Sum {
+    Weight weight;
+    u64 samples = 0;
+  };
+
   Interner stacks_;
-  std::vector<Weight> weights_;
+  std::vector<Sum> sums_;
 };
 
 }  // namespace perfpipe::profile

@@ -107,7 +107,7 @@ load streams
   for n in 1 2 3; do sample "t$n" "{time: 500000000$n}"; done >in
   pfold --time 5.000000002,5.000000002 in | expect 'app;t2 1'
   pfold --time ,5.000000001 --time 5.000000003, in | expect $'app;t1 1\napp;t3 1'
-  for bad in 2,1 10%/2 x,y '1, 2' ''; do run -2 pfold --time "$bad" in; done
+  for bad in 2,1 10%/11 x,y '1, 2' ''; do run -2 pfold --time "$bad" in; done
   run -2 pfold --time 1,2 <(sample a '{count: 2}')
   [[ $output == *--merge* ]]
 }

@@ -3,8 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/options.h"
-#include "profile/aggregator.h"
+#include "cli/sample_options.h"
 #include "views/tables/top_table.h"
 
 namespace perfpipe::cli {
@@ -19,24 +18,18 @@ class FoldRequest {
   // This throws UsageError for options that contradict each other.
   View view() const;
   profile::AggregatorOptions aggregator_options() const;
-  const std::string& event() const { return event_; }
+  const std::string& event() const { return samples_.event(); }
   bool annotate() const { return annotate_; }
   tables::SortKeys sort_keys() const { return sort_.value_or(tables::SortKeys("sym")); }
 
-  // This throws UsageError if an option needs more than the folded text in `input` can say.
-  void check_folded_input(const std::string& input) const;
+  const SampleOptions& samples();
 
  private:
-  void add_selection_options(Options& options);
   bool sorts_by_dso_or_line() const;
 
-  profile::Selection selection_;
-  std::string event_;
-  std::optional<profile::Weighting> weighting_;
+  SampleOptions samples_;
   std::optional<tables::SortKeys> sort_;
-  bool no_comm_ = false;
   bool annotate_ = false;
-  bool data_ = false;
   bool top_ = false;
   bool pprof_ = false;
 };

@@ -12,36 +12,32 @@ using namespace perfpipe;
 
 namespace {
 
-profile::Aggregator fold_inputs(cli::Filter& filter, const cli::FoldRequest& request,
-                                profile::Labels& labels, const Log& log) {
+profile::Profile fold_inputs(cli::Filter& filter, cli::FoldRequest& request,
+                             profile::Labels& labels, const Log& log) {
   profile::Aggregator aggregator(request.aggregator_options(), labels, log);
-  const auto add_folded = [&](io::Input& input, const readers::Format& format) {
-    request.check_folded_input(input.name());
-    filter.read_folded(input, format,
-                       [&](const profile::NamedStack& line) { aggregator.add(line); });
-  };
-  filter.read_events(aggregator, cli::Accepts::kSymbolized, {}, add_folded);
-  return aggregator;
+  request.samples().read(filter, aggregator);
+  return aggregator.take_one(request.event());
 }
 
-void write_folded(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+void write_folded(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {
   folded::Writer writer(filter.output(), request.annotate());
-  writer.write(fold_inputs(filter, request, writer, log).take_one(request.event()).stacks);
+  writer.write(fold_inputs(filter, request, writer, log).stacks);
 }
 
-void write_top(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+void write_top(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {
   tables::TopTable table(request.sort_keys());
   const profile::Profile profile =
-      fold_inputs(filter, request, table, log).take_one(request.event());
+      fold_inputs(filter, request, table, log);
   table.write(profile, filter.output(), log);
 }
 
-void write_pprof(cli::Filter& filter, const cli::FoldRequest& request, const Log& log) {
+void write_pprof(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {
   if (filter.output().is_terminal()) {
     throw UsageError("a pprof profile is binary; write it to a file with -o cpu.pb.gz");
   }
   pprof::Writer writer(request.aggregator_options());
-  profile::Aggregator aggregator = fold_inputs(filter, request, writer, log);
+  profile::Aggregator aggregator(request.aggregator_options(), writer, log);
+  request.samples().read(filter, aggregator);
   std::vector<profile::Profile> profiles;
   if (request.event().empty()) {
     profiles = aggregator.take_all();

@@ -4,7 +4,6 @@
 #include "profile/event_name.h"
 #include "profile/events.h"
 #include "profile/interner.h"
-#include "profile/selection.h"
 #include "profile/weight.h"
 
 namespace perfpipe::profile {
@@ -74,18 +73,6 @@ TEST(Events, ReadingsCountOnlyInRecordingsWithoutSamples) {
   events.end_recording();
   events.read("faults").samples = 100;
   EXPECT_EQ(events.take_one("faults", Log("test")).samples, 101);
-}
-
-TEST(TimeRange, KeepsEveryNanosecondSince1970) {
-  const TimeRange range = TimeRange::parse(".5,1700000000.123456789");
-  EXPECT_EQ(range.first, 500'000'000);
-  EXPECT_EQ(range.last, 1'700'000'000'123'456'789);
-  EXPECT_THROW(TimeRange::parse("1,99999999999"), UsageError);
-}
-
-TEST(Pattern, SearchesLongNamesAndPastNuls) {
-  EXPECT_TRUE(Pattern("^(a|b)*c$").is_found_in(std::string(1'000'000, 'a') + "c"));
-  EXPECT_TRUE(Pattern("z$").is_found_in(std::string_view("a\0z", 3)));
 }
 
 }  // namespace

@@ -1,0 +1,76 @@
+#include "cli/sample_options.h"
+
+#include "base/error.h"
+
+namespace perfpipe::cli {
+
+SampleOptions::SampleOptions(Options& options) {
+  profile::Selection& selection = aggregator_.selection;
+  const auto add_to = [](std::vector<profile::Pattern>& patterns) {
+    return [&patterns](const std::string& text) { patterns.emplace_back(text); };
+  };
+  const auto set_weighting = [this](const std::string& word) {
+    if (word != "period" && word != "samples") {
+      throw UsageError("--weight takes one of period, samples, not '{}'", word);
+    }
+    aggregator_.weighting = word == "period" ? profile::Weighting::kPeriod : profile::Weighting::kSamples;
+    refuse_folded_input("--weight", "both periods and counts");
+  };
+  options.option("-e,--event", "NAME", event_, "Add up this event (default: the first)");
+  options.option("--weight", "period|samples", set_weighting,
+                 "Sum periods (default), or count samples");
+  options.id_list("--pid", "PID,...", selection.pids, "Keep only these processes");
+  options.id_list("--tid", "TID,...", selection.tids, "Keep only these threads");
+  options.option(
+      "-c,--comm,--comms", "NAME,...",
+      [&selection](const std::string& list) { selection.add_comms(list); },
+      "Keep only threads of these names");
+  options.option(
+      "--time", "START,STOP", [&selection](const std::string& list) { selection.times.add(list); },
+      "Keep only this span: +1.5,+2 or 10%/2 or 14:03,14:04");
+  options.option("--focus", "NAME", add_to(selection.focus),
+                 "Keep only stacks with this name, or a match of this regex");
+  options.option("--ignore", "NAME", add_to(selection.ignore), "Drop such stacks");
+}
+
+void SampleOptions::add_stack_options(Options& options) {
+  options.flag("--no-comm", aggregator_.keep_comm, "Leave out the thread's name", false);
+  options.flag("--data", aggregator_.data, "Put the type and member from ptype --json on top");
+}
+
+void SampleOptions::read(Filter& filter, profile::Aggregator& aggregator) const {
+  filter.read_events(aggregator, Accepts::kSymbolized, {},
+                     [&](io::Input& input, const Filter::Format& format) {
+                       read(filter, input, format, aggregator);
+                     });
+}
+
+void SampleOptions::read(Filter& filter, io::Input& input, const Filter::Format& format,
+                         profile::Aggregator& aggregator) const {
+  if (format.content != readers::Content::kFoldedStacks) {
+    return filter.read_events(input, format, aggregator, Accepts::kSymbolized);
+  }
+  check_folded_input(input.name());
+  filter.read_folded(input, format, [&](const profile::NamedStack& line) { aggregator.add(line); });
+}
+
+void SampleOptions::refuse_folded_input(std::string_view option, std::string_view missing) {
+  refusals_.emplace_back(option, missing);
+}
+
+void SampleOptions::check_folded_input(const std::string& input) const {
+  const auto refuse = [&](bool given, std::string_view option, std::string_view missing) {
+    if (!given) return;
+    throw UsageError("{} needs {}, which the folded stacks in {} lack; use it on psym's output",
+                     option, missing, input);
+  };
+  const profile::Selection& selection = aggregator_.selection;
+  refuse(!event_.empty(), "-e", "event names");
+  refuse(!selection.pids.empty(), "--pid", "process ids");
+  refuse(!selection.tids.empty(), "--tid", "thread ids");
+  refuse(!selection.times.is_empty(), "--time", "times");
+  refuse(aggregator_.data, "--data", "types");
+  for (const auto& [option, missing] : refusals_) refuse(true, option, missing);
+}
+
+}  // namespace perfpipe::cli

@@ -1,0 +1,1 @@
+LIBRARIES += -lre2
