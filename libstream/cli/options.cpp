@@ -101,8 +101,10 @@ void Options::id_list(const std::string& names, const std::string& metavar,
   const auto add_ids = [&target, names](const std::string& text) {
     // pgrep puts newlines between ids, and pidof spaces.
     std::string list = text;
-    std::ranges::replace_if(list, [](char c) { return c == '\n' || c == ' ' || c == '\t'; }, ',');
-    if (list.find_first_not_of(',') == list.npos) throw UsageError("{} needs at least one id", names);
+    std::ranges::replace_if(
+        list, [](char c) { return c == '\n' || c == ' ' || c == '\t'; }, ',');
+    if (list.find_first_not_of(',') == list.npos)
+      throw UsageError("{} needs at least one id", names);
     for (const std::string_view word : split(list, ',')) {
       if (word.empty()) continue;
       const auto id = parse_number<i32>(word);

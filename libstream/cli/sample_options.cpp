@@ -13,7 +13,8 @@ SampleOptions::SampleOptions(Options& options) {
     if (word != "period" && word != "samples") {
       throw UsageError("--weight takes one of period, samples, not '{}'", word);
     }
-    aggregator_.weighting = word == "period" ? profile::Weighting::kPeriod : profile::Weighting::kSamples;
+    aggregator_.weighting =
+        word == "period" ? profile::Weighting::kPeriod : profile::Weighting::kSamples;
     refuse_folded_input("--weight", "both periods and counts");
   };
   options.option("-e,--event", "NAME", event_, "Add up this event (default: the first)");

@@ -89,8 +89,7 @@ void Aggregator::add(const NamedStack& named) {
     return;
   }
   builder_.build(named.names);
-  const Admitted line{
-      .stack = builder_.stack(), .weight = named.weight, .flaws = builder_.flaws()};
+  const Admitted line{.stack = builder_.stack(), .weight = named.weight, .flaws = builder_.flaws()};
   choose_by_names(folded_, line, builder_.matches());
 }
 
@@ -112,14 +111,16 @@ void Aggregator::note_time(const Sample& sample) {
   }
   span_ = {std::min(span_->first, own.first), std::max(span_->last, own.last)};
   if (!std::exchange(recording_has_times_, true) && !times.is_empty()) {
-    windows_ = times.windows({start_, start_}, recording_ != nullptr ? recording_->origin() : Origin());
+    windows_ =
+        times.windows({start_, start_}, recording_ != nullptr ? recording_->origin() : Origin());
   }
 }
 
 void Aggregator::submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen) {
   if (profile.parts.empty()) {
     profile.parts = {++last_part_};
-    profile.unit = options_.weighting == Weighting::kPeriod ? unit_of_periods(event) : Unit::kSamples;
+    profile.unit =
+        options_.weighting == Weighting::kPeriod ? unit_of_periods(event) : Unit::kSamples;
   }
   profile.samples += sample.count;
   if (!is_chosen) {
@@ -141,7 +142,8 @@ void Aggregator::choose_by_time(Profile& profile, const Admitted& sample,
     const u64 from = std::max(*sample.time, window.first);
     const u64 to = std::min(end_of(*sample.time, sample.duration), window.last);
     if (sample.duration == 0 ? !window.holds(*sample.time) : from >= to) continue;
-    choose_by_names(profile, sample.duration == 0 ? sample : sample.piece(from, to, is_first), matches);
+    choose_by_names(profile, sample.duration == 0 ? sample : sample.piece(from, to, is_first),
+                    matches);
     is_first = false;
     any_in_windows_ = true;
   }
@@ -233,7 +235,8 @@ void Aggregator::report(u64 samples, u64 filtered) const {
              any_in_windows_ ? "no sample is left" : "nothing lies in that span of time",
              describe(*span_, origins_.empty() ? Origin() : origins_[0]));
   }
-  if (!folded_filtered_.is_zero()) log_.say("filtered out folded stacks that weigh {}", folded_filtered_.text());
+  if (!folded_filtered_.is_zero())
+    log_.say("filtered out folded stacks that weigh {}", folded_filtered_.text());
   if (samples == 0 && !saw_folded_) log_.say("no samples in the input");
 }
 

@@ -28,8 +28,8 @@ bool ends_word(std::string_view rest) {
 // GCC and LLVM name their copies of a function so, and the demangler puts that in " [clone …]".
 size_t clone_suffix_size(std::string_view text) {
   static constexpr std::array<std::string_view, 9> kSuffixes = {
-      ".constprop", ".isra", ".part", ".cold", ".lto_priv", ".llvm", ".localalias", ".__uniq",
-      ".specialized"};
+      ".constprop", ".isra",       ".part",   ".cold",       ".lto_priv",
+      ".llvm",      ".localalias", ".__uniq", ".specialized"};
   if (text.starts_with(" [clone .") && text.find(']') != text.npos) return text.find(']') + 1;
   for (const std::string_view suffix : kSuffixes) {
     std::string_view rest = text;
@@ -90,7 +90,8 @@ std::string lined_up(std::string_view name) {
     const bool may_vary = !common.empty() && std::string_view(". +/:").find(rest[0]) != rest.npos;
     if (const size_t size = may_vary ? std::max(clone_suffix_size(rest), address_size(rest)) : 0) {
       rest.remove_prefix(size);
-    } else if (rest.starts_with("0x") && run_of(kHexDigits, rest.substr(2)) >= kLeastAddressDigits) {
+    } else if (rest.starts_with("0x") &&
+               run_of(kHexDigits, rest.substr(2)) >= kLeastAddressDigits) {
       common += "0x…";
       rest.remove_prefix(2 + run_of(kHexDigits, rest.substr(2)));
     } else {

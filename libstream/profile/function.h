@@ -14,7 +14,7 @@ struct Function {
   static constexpr std::string_view kInlinedSuffix = " (inlined)";
 
   std::string name;
-  std::string object = {};         // empty if the input does not say
+  std::string object = {};        // empty if the input does not say
   std::optional<u32> start = {};  // within its page
   bool inlined = false;
 

@@ -23,8 +23,8 @@ u32 NameFilter::note(Function function) {
 }
 
 bool NameFilter::is_settled() const {
-  return std::ranges::all_of(rules_,
-                             [](const Rule& rule) { return rule.best == Pattern::Fit::kWholeName; });
+  return std::ranges::all_of(
+      rules_, [](const Rule& rule) { return rule.best == Pattern::Fit::kWholeName; });
 }
 
 bool NameFilter::admits(std::span<const u32> matches) const {

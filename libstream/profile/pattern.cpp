@@ -34,7 +34,8 @@ bool drop_suffix(std::string_view& text, std::string_view suffix) {
 
 // Folded text has a colon wherever a name has a semicolon.
 bool is_spelling_of(std::string_view text, std::string_view name) {
-  return std::ranges::equal(text, name, [](char a, char b) { return a == b || (a == ':' && b == ';'); });
+  return std::ranges::equal(text, name,
+                            [](char a, char b) { return a == b || (a == ':' && b == ';'); });
 }
 
 }  // namespace

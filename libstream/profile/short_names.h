@@ -17,7 +17,8 @@ std::string_view start_that_fits(std::string_view text, size_t cells);
 // not built like one of C++, Rust, Go or Java stays as it is.
 std::string abbreviated(std::string_view name);
 
-// A printable name is shortened until it fits: first its arguments go, then its scopes, then its end.
+// A printable name is shortened until it fits: first its arguments go, then its scopes, then its
+// end.
 std::string fitted(std::string_view name, size_t cells);
 
 // Whether `fitted` could have made `text` by shortening `name`.

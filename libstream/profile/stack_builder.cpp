@@ -11,7 +11,8 @@ u8 flaws_of_name(std::string_view name) {
   if (name == kGap) return Admitted::kGapped;
   if (name == kBlocked || name == kRunnable) return 0;
   // Objective-C's "[Class method]" is a name.
-  const bool is_object = name.starts_with('[') && name.ends_with(']') && name.find(' ') == name.npos;
+  const bool is_object =
+      name.starts_with('[') && name.ends_with(']') && name.find(' ') == name.npos;
   return is_object ? Admitted::kUnnamed : 0;
 }
 
@@ -29,7 +30,8 @@ inline void StackBuilder::push(const Labelled& known) {
   stack_.push_back(known.label);
   // Only the last frame's name counts as a flaw.
   flaws_ = (flaws_ & ~Admitted::kUnnamed) | known.flaws;
-  if (known.match != NameFilter::kNoMatch) [[unlikely]] matches_.push_back(known.match);
+  if (known.match != NameFilter::kNoMatch) [[unlikely]]
+    matches_.push_back(known.match);
 }
 
 inline const StackBuilder::Labelled& StackBuilder::label_entry(const StackEntry& entry) {

@@ -54,7 +54,7 @@ class StackBuilder {
   Labels& labels_;
   NameFilter& filter_;
 
-  std::vector<Labelled> frames_;    // by Frame::id
+  std::vector<Labelled> frames_;      // by Frame::id
   HashMap<u64, Labelled> namesakes_;  // by Frame::id and address
   StringMap<Labelled> names_;
   StringMap<Labelled> comms_;

@@ -83,9 +83,16 @@ std::string with_dates_joined(std::string list) {
 }  // namespace
 
 std::optional<u64> parse_duration(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, u64>, 9> kUnits = {{
-      {"", kSecond}, {"ns", 1}, {"us", 1000}, {"µs", 1000}, {"ms", 1'000'000}, {"s", kSecond},
-      {"m", 60 * kSecond}, {"min", 60 * kSecond}, {"h", 3600 * kSecond}}};
+  static constexpr std::array<std::pair<std::string_view, u64>, 9> kUnits = {
+      {{"", kSecond},
+       {"ns", 1},
+       {"us", 1000},
+       {"µs", 1000},
+       {"ms", 1'000'000},
+       {"s", kSecond},
+       {"m", 60 * kSecond},
+       {"min", 60 * kSecond},
+       {"h", 3600 * kSecond}}};
   const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<u64> number = billionths_in(text.substr(0, digits));
   for (const auto& [name, size] : kUnits) {
@@ -172,8 +179,9 @@ void TimeSelection::add_span(std::string_view start, std::string_view stop, std:
 }
 
 bool TimeSelection::has(Point::Kind kind) const {
-  return std::ranges::any_of(
-      spans_, [kind](const Span& span) { return span.start.kind == kind || span.stop.kind == kind; });
+  return std::ranges::any_of(spans_, [kind](const Span& span) {
+    return span.start.kind == kind || span.stop.kind == kind;
+  });
 }
 
 TimeSelection::Window TimeSelection::window(const Span& span, TimeRange recorded,

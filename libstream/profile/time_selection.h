@@ -27,7 +27,9 @@ class TimeSelection {
   struct Window : TimeRange {
     bool excludes_last = false;
 
-    bool holds(u64 time) const { return first <= time && (time < last || (time == last && !excludes_last)); }
+    bool holds(u64 time) const {
+      return first <= time && (time < last || (time == last && !excludes_last));
+    }
   };
 
   // The list has spaces between spans. Bad text throws UsageError.

@@ -86,8 +86,8 @@ std::vector<std::string> describe(const Losses& losses, u64 samples_read) {
   }
   if (const Weight lost(losses.samples); samples_read != 0 && !lost.is_zero()) {
     Weight all(samples_read);
-    phrases.push_back(fmt::format("{} of samples lost ({})", share_text(lost.percent_of(all += lost)),
-                                  with_commas(lost)));
+    phrases.push_back(fmt::format("{} of samples lost ({})",
+                                  share_text(lost.percent_of(all += lost)), with_commas(lost)));
   } else if (!lost.is_zero()) {
     phrases.push_back(counted(losses.samples, "sample") + " lost");
   }

@@ -26,8 +26,7 @@ void write_folded(cli::Filter& filter, cli::FoldRequest& request, const Log& log
 
 void write_top(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {
   tables::TopTable table(request.sort_keys());
-  const profile::Profile profile =
-      fold_inputs(filter, request, table, log);
+  const profile::Profile profile = fold_inputs(filter, request, table, log);
   table.write(profile, filter.output(), log);
 }
 
