@@ -2,7 +2,7 @@ perfpipe(5)
 
 # NAME
 
-perfpipe - the formats of raw frames, NDJSON and folded stacks
+perfpipe - the formats that the tools read and write
 
 # RAW FRAMES
 
@@ -11,29 +11,38 @@ files too: it is append-only, so a killed recorder loses only its last moments, 
 reads it. Readers take pipe, file and directory mode; see *pevt-decode*(1). File mode keeps its
 event names at the end, so from a pipe it is first spooled to an unlinked private file in *TMPDIR*.
 
+pcap-rec opens its stream with a *sample_time* feature of zeros, and closes it with one that gives
+the recording's span. A stream that has the first and lacks the second is damaged. perf's own pipes
+promise no end, and are whole if they stop between records.
+
+samply 0.13 reads no recording in pipe mode, whoever wrote it, and says "NoAttributes". Give it the
+file that *perf inject -i - -o* _FILE_ makes of ours.
+
 # NDJSON
 
 One self-contained object to a line, with *type* first, so that any line can be grepped, dropped or
 sent elsewhere. A JSON Schema for each type is installed in share/perfpipe/schemas.
 
 ```
-{"type":"header","version":1}
+{"type":"header","version":1,"has_end":true}
 {"type":"feature","name":"hostname","value":"web1"}
 {"type":"attr","event":"cpu-clock","freq":997,...}
 {"type":"mmap2","pid":7,"start":"0x564e2fd32000",...,"path":"/bin/app"}
 {"type":"sample","event":"cpu-clock",...,"callchain":["user","0x564e2fd32a10"]}
+{"type":"end"}
 ```
 
 - A *header* starts a recording, so streams can be concatenated. It is not required. A version
   newer than the reader's is refused.
+- A header with *has_end* promises an *end* line, and a recording that lacks it is damaged. So keep
+  both lines or drop both, as a choice of samples by grep or jq does.
 - Types and features have perf's names in lower case. One that is not understood is *unknown*, with
   its number and size.
 - Addresses and other 64-bit patterns are "0x..." strings, since jq rounds large numbers. Times (in
   nanoseconds), periods and sizes are numbers. *pid* and *tid* are signed, and -1 if unknown.
 - A flag is present only when true.
 - Damage becomes a *damage* line with an *offset* or *line* and a *cause*. Filters pass it on and
-  exit with status 3, so the last stage knows too. A pipe-mode stream that ends between records is
-  whole: the format has no end mark.
+  exit with status 3, so the last stage knows too.
 
 ## Samples
 
@@ -116,6 +125,23 @@ comm;root;...;leaf WEIGHT
 
 An unnamed frame is its object, as in [libz.so.1], or [unknown] with no map. A truncated stack is
 rooted at [truncated]. *pfold*(1) has the rest.
+
+# OTHER PROFILES
+
+Every filter that takes named stacks also takes these two, and *psym* turns them into NDJSON. Any
+input may be compressed whole by gzip or zstd.
+
+The text of *perf script*
+	As perf 3 to 7 and *pscript*(1) print it, with or without stacks. The columns are told by their
+	shapes, so any choice of *-F* will do. A single id is taken for the thread's, so *--pid* needs
+	*-F +pid*. A sample without a period weighs the fixed period that *--header* shows, or else 1.
+
+pprof
+	Each sample type is an event, in its own unit, and the profile's default type is the default.
+	The labels *comm*, *pid* and *tid* are kept; without *comm*, the program's name stands for it.
+	A profile may be 1 GiB once decompressed. Negative values count as damage.
+
+A frame that has no name in either has the *why* "unnamed-in-input".
 
 # SEE ALSO
 

@@ -47,7 +47,8 @@ marked. *perfpipe*(5) describes the formats.
 _FILE_..., *-i*, *--input* _FILE_
 	The inputs; *-* is stdin. With none: stdin if it is a pipe, socket or file, else ./perf.data.
 	The first bytes tell the encoding, and input from the wrong stage gets a message that shows
-	the missing command.
+	the missing command. If one of several cannot be read, the others still are, the output is
+	marked as damaged, and the status is 1.
 
 *-o*, *--output* _FILE_
 	Write here instead of stdout. An existing file is left as it is until there is output.
@@ -73,10 +74,19 @@ die at the first, so end a live pipeline that has them with *--duration*.
 
 # PRIVACY
 
-Stack copies are process memory. A file that receives them is made mode 0600, through a redirect
-too, and *psym* leaves them out of its output. Paths from a recording are opened only if they are
-regular files, and never decide where anything is written. The network is used only through
-*DEBUGINFOD_URLS*.
+Stack copies and registers are process memory. A file that receives either is made mode 0600,
+through a redirect too. *psym* leaves stack copies out of its output, and registers unless
+*pcap-rec -d* asked for them; *ptype --json* drops those once it has used them.
+
+*pcap-rec* records its command's name and none of the arguments. perf records them all, and
+*pevt-decode* shows them, but *psym* keeps them out unless given *--cmdline*. The paths of mapped
+data files stay out too, unless samples have data addresses.
+
+What *psym* and the views do hold is the host's name, the names of threads and functions, the paths
+of code, and the payloads of the tracepoints that you chose.
+
+Paths from a recording are opened only if they are regular files, and never decide where anything is
+written. The network is used only through *DEBUGINFOD_URLS*.
 
 # EXIT STATUS
 

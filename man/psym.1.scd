@@ -57,6 +57,9 @@ would supply it.
 	Name the kernel from this image, with inlines and lines if it has DWARF. It is refused if its
 	build id is not the recording's.
 
+*--cmdline*
+	Keep the recorder's command line. In perf's recordings it has the command's arguments.
+
 *--strict*
 	Exit with status 1 if a frame is unnamed, a stack is cut or may lack callers, or samples were
 	lost. The output is the same.

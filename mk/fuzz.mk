@@ -20,14 +20,18 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.fuzzer.o $(FUZZ_DRIVER) $(BUILD)/l
 	@echo "LINK $@"
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-# Raw seeds come from the tests' builder, and their decoded forms join the NDJSON seeds.
+# Raw seeds come from the tests' builder, and their decoded forms join the NDJSON seeds. pprof's
+# are made from the texts of perf script.
 $(BUILD)/seeds: tests/programs/write_recordings.cpp $(wildcard tests/support/*record*.h) \
-                $(wildcard tests/fuzz/seeds/*/*) $(BUILD)/bin/pevt-decode
-	@rm -rf $@ $@.new && mkdir -p $@.new/raw && cp -r tests/fuzz/seeds/. $@.new
+                $(wildcard tests/fuzz/seeds/*/*) $(BUILD)/bin/pevt-decode $(BUILD)/bin/pfold
+	@rm -rf $@ $@.new && mkdir -p $@.new/raw $@.new/pprof && cp -r tests/fuzz/seeds/. $@.new
 	@$(CXX) $(LANGUAGE) -iquote tests $< -lzstd -o $(BUILD)/write-recordings
 	@cd $@.new/raw && ../../write-recordings
 	@for file in $@.new/raw/*.data; do \
 	  $(BUILD)/bin/pevt-decode $$file -o $@.new/ndjson/$${file##*/} 2>/dev/null || exit; \
+	done
+	@for file in $@.new/script/*; do \
+	  $(BUILD)/bin/pfold --pprof $$file 2>/dev/null | gunzip >$@.new/pprof/$${file##*/} || exit; \
 	done
 	@mv $@.new $@
 

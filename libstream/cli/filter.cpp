@@ -65,35 +65,6 @@ struct SampleRefuser final : Sink {
 
 }  // namespace
 
-// Passes events on, and notices damage and samples from too early a stage.
-class Filter::Inspector final : public Stage {
- public:
-  Inspector(Filter& filter, const io::Input& input, bool is_raw, Accepts accepts, Sink& next)
-      : Stage(next), filter_(filter), input_(input), is_raw_(is_raw), accepts_(accepts) {}
-
-  void on_record(const Record& record) override {
-    if (const auto* damage = record.as<Damage>()) {
-      // Damage that an earlier stage has passed on does not lie in this input.
-      filter_.note_damage(*damage, is_raw_ ? input_.name() : "the recording");
-    }
-    next_.on_record(record);
-  }
-
-  void on_sample(Sample& sample) override {
-    // A stack that jq has emptied still has psym's `comm` beside it.
-    if (accepts_ == Accepts::kSymbolized && sample.stack.empty() && !sample.comm) {
-      throw_needs_psym(input_, filter_.log_.tool());
-    }
-    next_.on_sample(sample);
-  }
-
- private:
-  Filter& filter_;
-  const io::Input& input_;
-  bool is_raw_;
-  Accepts accepts_;
-};
-
 Filter::Filter(Options& options, Log& log) : log_(log) {
   options.operands("FILE", paths_, "Inputs; - is stdin (default: stdin, else ./perf.data)");
   options.option("-i,--input", "FILE", paths_, "Read FILE");
@@ -113,67 +84,96 @@ io::Output& Filter::output() {
 void Filter::read_events(Sink& sink, Accepts accepts, const Interest& interest,
                          const InputHandler& on_folded) {
   readers_.interest = interest;
-  Splitter splitter(sink);
-  for_each_input([&](io::Input& input, const Format& format) {
-    if (on_folded && format.content == Content::kFoldedStacks) return on_folded(input, format);
-    // One of several folded files is empty if no sample was chosen for it.
-    if (on_folded && format.content == Content::kNothing && paths_.size() > 1) return;
-    feed(input, format, splitter, accepts);
-  });
-  splitter.on_end();
+  Intake intake = make_intake(sink, accepts);
+  for_each_input(
+      [&](io::Input& input, const Format& format) {
+        if (on_folded && format.content == Content::kFoldedStacks) return on_folded(input, format);
+        // One of several folded files is empty if no sample was chosen for it.
+        if (on_folded && format.content == Content::kNothing && paths_.size() > 1 &&
+            input.fault().empty())
+          return;
+        feed(input, format, intake, accepts);
+      },
+      [&](const Damage& damage) { intake.pass_on(damage); });
+  intake.on_end();
 }
 
-void Filter::for_each_input(const InputHandler& read) {
+void Filter::for_each_input(const InputHandler& read, const FailureHandler& on_failure) {
   const std::vector<std::string> paths = chosen_paths();
   for (const std::string& path : paths) refuse_to_overwrite(path);
+  std::vector<Damage> failures;
   for (const std::string& path : paths) {
-    io::Input input = io::Input::open(path);
-    ProgressBar bar(log_);
-    if (!input.is_regular_file() && !input.is_directory()) {
-      if (!std::exchange(drains_on_interrupt_, true)) survive_one_interrupt();
-      input.on_blocking([this] { output().flush(); });
-    } else if (log_.on_terminal()) {
-      // Only the first stage of a pipeline reads a file, so only one draws a bar.
-      input.on_progress([&](u64 done, u64 total) {
-        const bool shares_terminal = output().is_terminal() && !output().is_untouched();
-        shares_terminal ? bar.clear() : bar.update(done, total);
-      });
+    try {
+      read_input(path, read);
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      if (!on_failure || failures.size() + 1 == paths.size()) throw;
+      output().flush();  // If it is the output that has failed, this throws again.
+      log_.say("{}", error.what());
+      failures.push_back({path, Damage::Unit::kOffset, 0, error.what()});
     }
-    read(input, readers::format_of(input));
   }
+  has_failed_ |= !failures.empty();
+  for (const Damage& failure : failures) on_failure(failure);
+}
+
+void Filter::read_input(const std::string& path, const InputHandler& read) {
+  io::Input input = io::Input::open(path);
+  ProgressBar bar(log_);
+  if (!input.is_regular_file() && !input.is_directory()) {
+    if (!std::exchange(drains_on_interrupt_, true)) survive_one_interrupt();
+    input.on_blocking([this] { output().flush(); });
+  } else if (log_.on_terminal()) {
+    // Only the first stage of a pipeline reads a file, so only one draws a bar.
+    input.on_progress([&](u64 done, u64 total) {
+      const bool shares_terminal = output().is_terminal() && !output().is_untouched();
+      shares_terminal ? bar.clear() : bar.update(done, total);
+    });
+  }
+  read(input, readers::format_of(input));
 }
 
 void Filter::read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                          const Interest& interest) {
   readers_.interest = interest;
-  Splitter splitter(sink);
-  feed(input, format, splitter, accepts);
-  splitter.on_end();
+  Intake intake = make_intake(sink, accepts);
+  feed(input, format, intake, accepts);
+  intake.on_end();
+}
+
+Intake Filter::make_intake(Sink& sink, Accepts accepts) {
+  return {sink,
+          [this](const Damage& damage, std::string_view input) { note_damage(damage, input); },
+          accepts == Accepts::kSymbolized ? log_.tool() : ""};
 }
 
 void Filter::read_folded(io::Input& input, const Format& format,
                          const std::function<void(const profile::NamedStack&)>& on_line) {
   if (format.content == Content::kFoldedStacks || format.content == Content::kNothing) {
-    return folded::read_folded(input, on_line,
-                               [&](const Damage& damage) { note_damage(damage, input.name()); });
+    const auto on_damage = [&](const Damage& damage) { note_damage(damage, input.name()); };
+    folded::read_folded(input, on_line, on_damage);
+    if (const auto fault = fault_of(input)) on_damage(*fault);
+    return;
   }
   SampleRefuser refuser(input, log_.tool());
-  if (format.content != Content::kRawEvents) feed(input, format, refuser, Accepts::kAny);
+  if (format.content != Content::kRawEvents) read_events(input, format, refuser, Accepts::kAny);
   throw_needs_pfold(input, false, log_.tool());
 }
 
-void Filter::feed(io::Input& input, const Format& format, Sink& sink, Accepts accepts) {
+void Filter::feed(io::Input& input, const Format& format, Intake& intake, Accepts accepts) {
   // An empty pipe is what jq or grep leaves when nothing matches.
-  if (format.content == Content::kNothing && accepts != Accepts::kRaw && !input.is_regular_file()) {
+  if (format.content == Content::kNothing && accepts != Accepts::kRaw && !input.is_regular_file() &&
+      input.fault().empty()) {
     return log_.say("{} is empty: the stage before this one wrote nothing", input.name());
   }
   if (!is_accepted(format.content, accepts)) throw_wrong_format(input, format, log_.tool());
   input.on_blocking([&] {
-    sink.on_pause();
+    intake.on_pause();
     output().flush();
   });
-  Inspector inspector(*this, input, format.content == Content::kRawEvents, accepts, sink);
-  format.read_events(input, inspector, readers_);
+  intake.take(input, format.content == Content::kRawEvents,
+              [&] { format.read_events(input, intake, readers_); });
 }
 
 void Filter::note_damage(const Damage& damage, std::string_view default_input) {
@@ -188,6 +188,7 @@ int Filter::finish() {
     log_.say("and damaged in {} more places", damage_count_ - kMostDamageMessages);
   }
   if (drains_on_interrupt_ && interrupt_handler() == SIG_DFL) return kInterrupted;
+  if (has_failed_) return kFailed;
   return damage_count_ > 0 ? kDamaged : kDone;
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/log.h"
+#include "cli/intake.h"
 #include "cli/options.h"
-#include "event/splitter.h"
 #include "formats/folded/reader.h"
 #include "formats/readers/readers.h"
 #include "io/output.h"
@@ -37,12 +37,14 @@ class Filter {
   io::Output& output();
 
   // Reads all inputs as one stream of recordings. Inputs that hold folded stacks go to `on_folded`,
-  // and are refused if there is none.
+  // and are refused if there is none. One of several that cannot be read counts as damage.
   void read_events(Sink& sink, Accepts accepts, const Interest& interest = {},
                    const InputHandler& on_folded = {});
 
   // A tool that keeps its inputs apart walks them itself, and reads each with one of the next two.
-  void for_each_input(const InputHandler& read);
+  // With `on_failure`, one of several inputs that fails does not cost the others.
+  using FailureHandler = std::function<void(const Damage&)>;
+  void for_each_input(const InputHandler& read, const FailureHandler& on_failure = {});
   void read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                    const Interest& interest = {});
   void read_folded(io::Input& input, const Format& format,
@@ -54,9 +56,9 @@ class Filter {
   [[noreturn]] void exit(int status);
 
  private:
-  class Inspector;
-
-  void feed(io::Input& input, const Format& format, Sink& sink, Accepts accepts);
+  Intake make_intake(Sink& sink, Accepts accepts);
+  void read_input(const std::string& path, const InputHandler& read);
+  void feed(io::Input& input, const Format& format, Intake& intake, Accepts accepts);
   void note_damage(const Damage& damage, std::string_view default_input);
   std::vector<std::string> chosen_paths() const;
   void refuse_to_overwrite(const std::string& input_path);
@@ -68,6 +70,7 @@ class Filter {
   std::optional<io::Output> output_;
   readers::State readers_;
   u64 damage_count_ = 0;
+  bool has_failed_ = false;
   bool drains_on_interrupt_ = false;
 };
 

@@ -19,10 +19,12 @@ void throw_wrong_format(const io::Input& input, const readers::Format& format,
   using enum readers::Content;
   const std::string& name = input.name();
   const std::string_view advice = "make a recording with: pcap-rec -o perf.data -- COMMAND";
+  if (!input.fault().empty()) throw Error("{}: {}", name, input.fault());
   switch (format.content) {
     case kRawEvents: throw_needs_psym(input, tool);
     case kDecodedEvents:
-      throw Error("{} is NDJSON already; the next stage is: {}", name, reading("psym", input));
+      throw Error("{} is {} already; the next stage is: {}", name, format.name,
+                  reading("psym", input));
     case kNothing: throw Error("{} is empty; {}", name, advice);
     case kElf:
       throw Error("{} is an ELF file, not a recording; to profile it, run: pcap-rec -- {} | psym",

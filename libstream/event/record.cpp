@@ -60,6 +60,7 @@ Body attr(const Fields& f) {
   std::vector<u64> ids;
   for (const Value& id : f["ids"].elements()) ids.push_back(number(id));
   return EventAttr{.event = text(f["event"]),
+                   .unit = text(f["unit"]),
                    .pmu_type = f["pmu_type"].to_u64(),
                    .config = number(f["config"]),
                    .precise_ip = number(f["precise_ip"]),
@@ -124,12 +125,6 @@ Body damage(const Fields& f) {
                 number(f[has_line ? "line" : "offset"]), text(f["cause"]), number(f["unlisted"])};
 }
 
-Fields fields_of(const Header& header) {
-  Fields fields{{"version", header.version}};
-  if (header.promises_end) fields.add("has_end", true);
-  return fields;
-}
-
 Fields fields_of(const Damage& damage) {
   Fields fields{{std::string(damage.unit_name()), damage.position}, {"cause", damage.cause}};
   if (!damage.input.empty()) fields.add("input", damage.input);
@@ -171,8 +166,7 @@ Record::Record(std::string type, Fields fields)
   if (known != kTypes.end()) body_ = known->read(fields_);
 }
 
-Record::Record(const Header& header) : Record("header", fields_of(header)) {}
-Record::Record(End /*end*/) : Record("end", {}) {}
+Record::Record(const Header& header) : Record("header", {{"version", header.version}}) {}
 Record::Record(const Damage& damage) : Record("damage", fields_of(damage)) {}
 
 // These are out of line, since every file would otherwise compile its own copy for each type.

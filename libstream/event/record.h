@@ -35,7 +35,7 @@ struct Header {
   bool promises_end = false;  // without an End, the recording was cut short
 };
 
-// The last record of a recording whose writer finished.
+// The last line of NDJSON whose writer finished. Stages hear of it as Sink::on_end.
 struct End {};
 
 struct Feature {
@@ -46,6 +46,7 @@ struct Feature {
 // How an event was configured.
 struct EventAttr {
   std::string event;
+  std::string unit;  // what a period counts, where the name does not say: "bytes", "nanoseconds"
   std::optional<u64> pmu_type;
   u64 config = 0;
   u64 precise_ip = 0;
@@ -154,7 +155,6 @@ class Record {
 
   Record(std::string type, Fields fields);
   explicit Record(const Header& header);
-  explicit Record(End end);
   explicit Record(const Damage& damage);
   Record(const Record&);
   Record(Record&&) noexcept;

@@ -62,6 +62,11 @@ struct Sample {
   // All other fields, known or not: branch stacks, data sources, tracepoint payloads.
   Fields details;
 
+  // Registers and stack copies can hold any of a program's secrets.
+  bool holds_process_memory() const {
+    return user_stack || !regs.empty() || (!details.empty() && !details["regs_intr"].is_null());
+  }
+
   // Back to the defaults, keeping allocated memory.
   void reset();
 };

@@ -39,6 +39,10 @@ void Fields::set(std::string_view name, Value value) {
   field->value = std::move(value);
 }
 
+void Fields::erase(std::string_view name) {
+  std::erase_if(fields_, [&](const Field& field) { return field.name == name; });
+}
+
 void Fields::clear() { fields_.clear(); }
 
 const Value& Fields::operator[](std::string_view name) const {

@@ -35,6 +35,7 @@ class Fields {
   void add(std::string_view name, Value value);
   // Replaces the field of that name, or adds it.
   void set(std::string_view name, Value value);
+  void erase(std::string_view name);
   void clear();
 
   // A null value if there is no such field.

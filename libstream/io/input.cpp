@@ -15,7 +15,8 @@
 namespace perfpipe::io {
 namespace {
 
-// A read is small enough to stay in the second-level cache between the kernel's copy and the parser.
+// A read is small enough to stay in the second-level cache between the kernel's copy and the
+// parser.
 constexpr size_t kReadSize = size_t{256} << 10;
 
 bool wait_until_readable(const Fd& fd, int milliseconds) {
@@ -53,7 +54,7 @@ Bytes Input::peek(size_t size) {
   while (end_ - begin_ < size && !ended_) {
     // The buffer grows with what really arrives, not with what is asked for.
     make_room(kReadSize);
-    end_ += read_from_fd({&buffer_[end_], kReadSize});
+    end_ += read_more({&buffer_[end_], kReadSize});
   }
   return {&buffer_[begin_], end_ - begin_};
 }
@@ -66,7 +67,7 @@ void Input::consume(size_t size) {
 size_t Input::read_some(std::span<char> into) {
   const size_t buffered = peek(0).copy(into.data(), into.size());
   begin_ += buffered;
-  const size_t size = buffered > 0 || ended_ ? buffered : read_from_fd(into);
+  const size_t size = buffered > 0 || ended_ ? buffered : read_more(into);
   offset_ += size;
   return size;
 }
@@ -105,8 +106,44 @@ void Input::begin_text() {
     return Bytes(utf8.data(), utf8.size() - room);
   });
   status_ = fd_.status();
+  compressed_.reset();
   offset_ = bytes_read_ = 0;
   ended_ = false;
+}
+
+void Input::begin_decompressing(Decompressor::Format format) {
+  auto compressed = std::make_unique<Input>(std::move(*this));
+  *this = Input(Fd(fcntl(compressed->fd_.get(), F_DUPFD_CLOEXEC, 3)), compressed->name_);
+  status_.st_mode = S_IFIFO;
+  compressed_ = std::move(compressed);
+  decompressor_ = Decompressor::of(format);
+}
+
+size_t Input::read_more(std::span<char> into) {
+  const size_t size = compressed_ ? read_decompressed(into) : read_from_fd(into);
+  ended_ = size == 0;
+  return size;
+}
+
+size_t Input::read_decompressed(std::span<char> into) {
+  std::span<char> room = into;
+  // The decompressor may still hold output, so the first step does not wait for input.
+  for (size_t wanted = 0; room.size() == into.size() && fault_.empty(); wanted = 1) {
+    const Bytes offered = compressed_->peek(wanted);
+    if (offered.empty() && wanted == 0 && is_between_frames_) continue;
+    if (offered.size() < wanted) {
+      if (!is_between_frames_) fault_ = "the compressed data is cut short";
+      break;
+    }
+    Bytes rest = offered;
+    try {
+      is_between_frames_ = decompressor_->step(rest, room);
+    } catch (const Error& error) {
+      fault_ = fmt::format("the compressed data is corrupt: {}", error.what());
+    }
+    compressed_->consume(offered.size() - rest.size());
+  }
+  return into.size() - room.size();
 }
 
 size_t Input::read_from_fd(std::span<char> into) {
@@ -116,7 +153,6 @@ size_t Input::read_from_fd(std::span<char> into) {
     if (errno != EAGAIN && errno != EINTR) throw_errno("cannot read {}", name_);
     wait_until_readable(fd_, -1);
   }
-  ended_ = size == 0;
   bytes_read_ += size;
   if (is_regular_file()) report_progress(bytes_read_, status_.st_size);
   return size;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/fd.h"
+#include "io/decompressor.h"
 #include "io/mapped_file.h"
 
 namespace perfpipe::io {
@@ -44,9 +45,11 @@ class Input {
   MappedFile map();
 
   // The hook is called before each read that would wait.
-  void on_blocking(std::function<void()> hook) { on_blocking_ = std::move(hook); }
-  // The hook hears now and then how far a regular file has been read. Reads report by themselves; a reader
-  // that maps the file calls report_progress.
+  void on_blocking(std::function<void()> hook) {
+    (compressed_ ? *compressed_ : *this).on_blocking_ = std::move(hook);
+  }
+  // The hook hears now and then how far a regular file has been read. Reads report by themselves; a
+  // reader that maps the file calls report_progress.
   void on_progress(std::function<void(u64 done, u64 total)> hook) {
     on_progress_ = std::move(hook);
   }
@@ -56,8 +59,14 @@ class Input {
 
   // Treats the rest as text: drops a byte order mark, and reads UTF-16 as UTF-8.
   void begin_text();
+  // From here on this reads what the rest decompresses to, and is no regular file.
+  void begin_decompressing(Decompressor::Format format);
+  // If the bytes ended because they could not be decompressed, this says why.
+  const std::string& fault() const { return fault_; }
 
  private:
+  size_t read_more(std::span<char> into);
+  size_t read_decompressed(std::span<char> into);
   size_t read_from_fd(std::span<char> into);
   void make_room(size_t size);
   Fd spool(const std::function<Bytes()>& next_part) const;
@@ -74,6 +83,11 @@ class Input {
   bool ended_ = false;
   std::function<void()> on_blocking_;
   std::function<void(u64, u64)> on_progress_;
+
+  std::unique_ptr<Input> compressed_;
+  std::unique_ptr<Decompressor> decompressor_;
+  bool is_between_frames_ = false;
+  std::string fault_;
 };
 
 }  // namespace perfpipe::io

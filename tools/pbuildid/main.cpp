@@ -74,21 +74,23 @@ int list_build_ids(cli::Filter& filter, const Settings& settings, const Log& log
   if (settings.kernel) add({buildids::running_kernel_item()});
   if (settings.modules) add(buildids::loaded_module_items());
   if (!filter.paths().empty() || !(settings.kernel || settings.modules)) {
-    filter.for_each_input([&](io::Input& input, const readers::Format& format) {
-      if (format.content == readers::Content::kElf) {
-        add({buildids::elf_file_item(input)});
-        if (has_id(items.back())) return;
-        log.say("{} has no build id; link it with -Wl,--build-id", input.name());
-        failed = true;
-      } else {
-        const std::vector<Item> found = read_recording(filter, input, format, settings);
-        if (std::none_of(found.begin(), found.end(), has_id)) {
-          log.say("{} holds no build ids; pcap-rec and perf record --buildid-mmap write them",
-                  input.name());
-        }
-        add(found);
-      }
-    });
+    filter.for_each_input(
+        [&](io::Input& input, const readers::Format& format) {
+          if (format.content == readers::Content::kElf) {
+            add({buildids::elf_file_item(input)});
+            if (has_id(items.back())) return;
+            log.say("{} has no build id; link it with -Wl,--build-id", input.name());
+            failed = true;
+          } else {
+            const std::vector<Item> found = read_recording(filter, input, format, settings);
+            if (std::none_of(found.begin(), found.end(), has_id)) {
+              log.say("{} holds no build ids; pcap-rec and perf record --buildid-mmap write them",
+                      input.name());
+            }
+            add(found);
+          }
+        },
+        [](const Damage& /*a list has no place for it*/) {});
   }
 
   objects::Finder finder(settings.paths, log);

@@ -24,7 +24,9 @@ int main(int argc, char** argv) {
       return cli::kDone;
     }
     cli::check_record_options(settings);
-    settings.command_line.assign(argv, argv + argc);
+    // A command's arguments may be secrets.
+    settings.command_line.assign(argv,
+                                 argv + argc - std::max<size_t>(settings.command.size(), 1) + 1);
     return recorder::record(std::move(settings), log);
   });
 }

@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
     options.flag("--params", settings.style.params, "Keep parameter lists in names");
     options.flag("--no-demangle", settings.style.demangle, "Keep symbols as they are", false);
     options.flag("--ids", settings.ids_on_all_frames, "Give every frame its identity and offset");
+    options.flag("--cmdline", settings.keep_command_line, "Keep the recorder's command line");
     cli::add_search_options(options, settings.paths);
     options.option("--kallsyms", "FILE", settings.kallsyms, "Name the kernel from this list");
     options.option("-k,--vmlinux", "FILE", settings.vmlinux, "Name the kernel from this image");

@@ -5,14 +5,26 @@
 namespace perfpipe::ndjson {
 
 void Writer::on_record(const Record& record) {
+  if (!record.is<Header>()) return write_record(record.type(), record.fields());
+  Fields fields = record.fields();
+  fields.set("has_end", owes_end_ = true);
+  write_record(record.type(), fields);
+  // The promise is of use only if it is out before this process is killed.
+  output_.flush();
+}
+
+void Writer::write_record(std::string_view type, const Fields& fields) {
   std::string line = R"({"type":)";
-  append_string(line, record.type());
-  append_members(line, record.fields());
+  append_string(line, type);
+  append_members(line, fields);
   output_.write(line += "}\n");
 }
 
 void Writer::on_sample(Sample& sample) {
-  if (sample.user_stack && !std::exchange(made_private_, true)) output_.make_private();
+  if (!made_private_ && sample.holds_process_memory()) {
+    output_.make_private();
+    made_private_ = true;
+  }
   json_.clear();
   put(json_, kSampleStart);
   for_each_sample_field(std::as_const(sample), FieldWriter{json_});
@@ -22,6 +34,7 @@ void Writer::on_sample(Sample& sample) {
 }
 
 void Writer::on_end() {
+  if (std::exchange(owes_end_, false)) write_record("end", {});
   frame_texts_.clear();
   arena_ = {};
 }

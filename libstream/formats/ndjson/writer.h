@@ -11,6 +11,7 @@
 namespace perfpipe::ndjson {
 
 // Writes each event as one line. A frame is rendered once; after that it costs a copy.
+// A recording that has a header gets an end line, by which the next stage knows that it is whole.
 class Writer final : public Sink {
  public:
   explicit Writer(io::Output& output) : output_(output) {}
@@ -26,6 +27,7 @@ class Writer final : public Sink {
     Bytes json;
   };
 
+  void write_record(std::string_view type, const Fields& fields);
   void write_stack(std::span<const StackEntry> stack);
   FrameText render(Address ip, const Frame& frame);
 
@@ -34,6 +36,7 @@ class Writer final : public Sink {
   Arena arena_;
   std::vector<FrameText> frame_texts_;  // by Frame::id
   bool made_private_ = false;
+  bool owes_end_ = false;
 };
 
 }  // namespace perfpipe::ndjson

@@ -7,9 +7,11 @@ namespace perfpipe::perfdata {
 
 namespace feature {
 inline constexpr u64 kTracingData = 1;
+inline constexpr u64 kVersion = 5;
 inline constexpr u64 kArch = 6;
 inline constexpr u64 kNrCpus = 7;
 inline constexpr u64 kEventDesc = 12;
+inline constexpr u64 kSampleTime = 21;
 inline constexpr u64 kDirFormat = 24;
 inline constexpr u64 kSimpleperfMetaInfo = 129;
 }  // namespace feature

@@ -22,6 +22,7 @@ enum FeatureNumber : u8 {
   kCmdline = 11,
   kEventDesc = 12,
   kGroupDesc = 17,
+  kSampleTime = 21,
   kClockId = 23,
   kClockData = 29,
   kEndOfFeatures = 32,
@@ -113,12 +114,17 @@ void Writer::host_features(const Features& features) {
     put(static_cast<u32>(features.command_line.size()));
     for (const std::string& word : features.command_line) put_string(word);
   });
+  sample_time(0, 0);
   feature(kClockId, [&] { put(features.clock_resolution); });
   feature(kClockData, [&] {
     constexpr u32 kLayoutVersion = 1;
     put(kLayoutVersion, static_cast<u32>(features.clocks.clockid), features.clocks.wall,
         features.clocks.recording);
   });
+}
+
+void Writer::sample_time(u64 first, u64 last) {
+  feature(kSampleTime, [&] { put(first, last); });
 }
 
 void Writer::event_features(const std::vector<EventDescription>& events) {

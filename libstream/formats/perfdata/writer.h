@@ -72,6 +72,8 @@ class Writer {
   // This counts samples that were dropped on purpose.
   void lost_samples(u64 count, const Trailer& trailer);
 
+  // The header has this feature with zeros, which promises that the stream ends with the real span.
+  void sample_time(u64 first, u64 last);
   void finished_init();
   void finished_round();
 

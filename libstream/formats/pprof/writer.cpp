@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/pprof/proto.h"
 #include "io/gzip_writer.h"
 #include "profile/event_name.h"
 #include "profile/names.h"
@@ -15,41 +16,6 @@ namespace perfpipe::pprof {
 namespace {
 
 using protozero::pbf_writer;
-
-// These are the field numbers of profile.proto, by message. Its ids start at 1.
-namespace profile_field {
-enum : u32 { kSampleType = 1, kSample, kMapping, kLocation, kFunction, kString, kDefaultType = 14 };
-}
-namespace type_field {
-enum : u32 { kType = 1, kUnit };
-}
-namespace sample_field {
-enum : u32 { kLocationId = 1, kValue, kLabel };
-}
-namespace label_field {
-enum : u32 { kKey = 1, kString };
-}
-namespace mapping_field {
-enum : u32 {
-  kId = 1,
-  kMemoryLimit = 3,
-  kFilename = 5,
-  kBuildId,
-  kHasFunctions,
-  kHasFilenames,
-  kHasLineNumbers,
-  kHasInlineFrames
-};
-}
-namespace location_field {
-enum : u32 { kId = 1, kMappingId, kAddress, kLine };
-}
-namespace line_field {
-enum : u32 { kFunctionId = 1, kLine };
-}
-namespace function_field {
-enum : u32 { kId = 1, kName, kFilename = 4 };
-}
 
 constexpr u32 kSeveralBuilds = ~u32{0};
 

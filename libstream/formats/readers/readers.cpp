@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "formats/folded/reader.h"
 #include "formats/perfdata/reader.h"
+#include "formats/pprof/reader.h"
+#include "formats/script/reader.h"
 
 namespace perfpipe::readers {
 namespace {
@@ -24,9 +26,26 @@ Match is_perf_data(const Prefix& prefix) {
 
 Match is_elf(const Prefix& prefix) { return starts_with(prefix, "\177ELF"); }
 Match is_gzip(const Prefix& prefix) { return starts_with(prefix, "\x1f\x8b"); }
-Match is_zstd(const Prefix& prefix) { return starts_with(prefix, "\x28\xb5\x2f\xfd"); }
+Match is_zstd(const Prefix& prefix) {
+  const Match match = starts_with(prefix, "\x28\xb5\x2f\xfd");
+  // pzstd begins with a skippable frame.
+  return match != Match::kNo ? match : starts_with(prefix, "\x50\x2a\x4d\x18");
+}
 Match is_xz(const Prefix& prefix) { return starts_with(prefix, "\3757zXZ"); }
 Match is_bzip2(const Prefix& prefix) { return starts_with(prefix, "BZh"); }
+
+Match is_pprof(const Prefix& prefix) {
+  const std::optional<bool> answer = pprof::is_profile(prefix.bytes);
+  return answer ? yes_if(*answer) : not_yet(prefix);
+}
+
+Match is_script(const Prefix& prefix) {
+  auto answer = script::is_script_text(prefix.bytes);
+  // The last line may have no ending.
+  if (!answer && prefix.is_complete)
+    answer = script::is_script_text(std::string(prefix.bytes) + '\n');
+  return answer ? yes_if(*answer) : not_yet(prefix);
+}
 
 Match is_blank(const Prefix& prefix) {
   if (!trimmed(prefix.bytes).empty()) return Match::kNo;
@@ -60,6 +79,11 @@ void read_perf_data(io::Input& input, Sink& sink, State& state) {
 
 void read_ndjson(io::Input& input, Sink& sink, State& state) { state.ndjson.read(input, sink); }
 
+void read_pprof(io::Input& input, Sink& sink, State& /*state*/) { pprof::read(input, sink); }
+void read_script(io::Input& input, Sink& sink, State& /*state*/) { script::read(input, sink); }
+
+constexpr Format kGzip{Content::kOther, false, is_gzip, nullptr, {}, "zcat"};
+constexpr Format kZstd{Content::kOther, false, is_zstd, nullptr, {}, "zstdcat"};
 constexpr Format kPerfData{Content::kRawEvents, false, is_perf_data, read_perf_data};
 constexpr Format kUnknown{Content::kOther, false, nullptr};
 
@@ -67,12 +91,14 @@ constexpr Format kUnknown{Content::kOther, false, nullptr};
 constexpr auto kFormats = std::to_array<Format>({
     kPerfData,
     {Content::kElf, false, is_elf},
-    {Content::kOther, false, is_gzip, nullptr, "zcat"},
-    {Content::kOther, false, is_zstd, nullptr, "zstdcat"},
-    {Content::kOther, false, is_xz, nullptr, "xzcat"},
-    {Content::kOther, false, is_bzip2, nullptr, "bzcat"},
+    kGzip,
+    kZstd,
+    {Content::kOther, false, is_xz, nullptr, {}, "xzcat"},
+    {Content::kOther, false, is_bzip2, nullptr, {}, "bzcat"},
+    {Content::kDecodedEvents, false, is_pprof, read_pprof, "a pprof profile"},
     {Content::kNothing, true, is_blank},
-    {Content::kDecodedEvents, true, is_ndjson, read_ndjson},
+    {Content::kDecodedEvents, true, is_script, read_script, "the text of perf script"},
+    {Content::kDecodedEvents, true, is_ndjson, read_ndjson, "NDJSON"},
     {Content::kFoldedStacks, true, is_folded},
 });
 
@@ -89,6 +115,8 @@ bool matches(const Format& format, io::Input& input) {
 
 const Format& format_of(io::Input& input) {
   if (input.is_directory()) return kPerfData;
+  if (matches(kGzip, input)) input.begin_decompressing(io::Decompressor::Format::kGzip);
+  if (matches(kZstd, input)) input.begin_decompressing(io::Decompressor::Format::kZstd);
   bool in_text = false;
   for (const Format& format : kFormats) {
     if (format.is_text && !std::exchange(in_text, true)) input.begin_text();

@@ -34,10 +34,12 @@ struct Format {
   bool is_text;  // the test sees UTF-8, with no byte order mark
   Match (*test)(const Prefix&);
   void (*read_events)(io::Input&, Sink&, State&) = nullptr;
+  std::string_view name = {};      // for messages
   std::string_view unpacker = {};  // the command that decompresses it
 };
 
-// Waits for no more bytes than settle the question, and consumes at most a byte order mark.
+// Waits for no more bytes than settle the question. The input is then read without its gzip or
+// zstd compression, and a text without its byte order mark.
 const Format& format_of(io::Input& input);
 
 }  // namespace perfpipe::readers

@@ -120,6 +120,10 @@ void Writer::write_record(const Record& record) {
 void Writer::write_samples(const Sample& sample, std::string_view event, u64 period) {
   const Layout layout = layout_of(event, sample);
   if (layout.fields.bits == 0) return;
+  if ((layout.fields.has(F::kUregs) || layout.fields.has(F::kIregs)) &&
+      !std::exchange(made_private_, true)) {
+    output_.make_private();
+  }
   const u64 count = sample.count.value_or(1);
   for (u64 index = 0; index < count; ++index) {
     text_.clear();

@@ -95,6 +95,7 @@ class Writer final : public Sink {
   std::optional<PerRecording> current_;
   std::string text_;
   bool lacked_names_ = false;
+  bool made_private_ = false;
 };
 
 }  // namespace perfpipe::script

@@ -105,7 +105,11 @@ bool Session::end_round() {
 void Session::stop() {
   open_events_.stop();
   drain();
-  relay_.finish(now(settings_.sampling.clock), open_events_.losses());
+  const u64 time = now(settings_.sampling.clock);
+  relay_.finish(time, open_events_.losses());
+  const std::string closing = make_closing(clocks_.recording, time);
+  spool_.add(closing);
+  preamble_size_ += closing.size();
 }
 
 Tally Session::tally() const {

@@ -23,7 +23,7 @@ struct Settings {
   u64 cache_size = objects::Store::kDefaultCapacity;
   bool quiet = false;
 
-  std::vector<std::string> command_line;  // the recorder's own
+  std::vector<std::string> command_line;  // the recorder's own, up to the command's name
 };
 
 }  // namespace perfpipe::recorder

@@ -37,7 +37,7 @@ perfdata::Features features_of(const Sampling& sampling,
           .cpus_available = static_cast<u32>(sysconf(_SC_NPROCESSORS_CONF)),
           .cpus_online = static_cast<u32>(sysconf(_SC_NPROCESSORS_ONLN)),
           .memory_kib = static_cast<u64>(sysconf(_SC_PHYS_PAGES) * (getpagesize() / 1024)),
-          .command_line = without_environment(command_line),
+          .command_line = command_line,
           .clocks = clocks,
           .clock_resolution = nanoseconds(resolution)};
 }
@@ -55,16 +55,6 @@ Origin::ClockPair read_clocks(clockid_t clock) {
     if (now(clock) - clocks.recording < kCloseEnough) break;
   }
   return clocks;
-}
-
-std::vector<std::string> without_environment(std::vector<std::string> words) {
-  bool after_env = false;
-  for (std::string& word : words) {
-    const size_t equals = word.find('=');
-    if (after_env && equals != word.npos && !word.starts_with('-')) word.resize(equals + 1);
-    after_env = after_env || base_name(word) == "env";
-  }
-  return words;
 }
 
 std::string make_preamble(const std::vector<Event>& events, const Sampling& sampling,
@@ -90,6 +80,12 @@ std::string make_preamble(const std::vector<Event>& events, const Sampling& samp
                  {.tid = 0, .event_id = events.front().id});
   }
   writer.finished_init();
+  return frames;
+}
+
+std::string make_closing(u64 start, u64 stop) {
+  std::string frames;
+  perfdata::Writer(frames, 0).sample_time(start, stop);
   return frames;
 }
 

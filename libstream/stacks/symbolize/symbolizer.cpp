@@ -2,6 +2,7 @@
 
 #include "stacks/symbolize/merge.h"
 #include "stacks/symbolize/name.h"
+#include "stacks/symbolize/redact.h"
 #include "stacks/symbolize/track.h"
 #include "stacks/symbolize/unwind.h"
 
@@ -10,7 +11,8 @@ namespace perfpipe::symbolize {
 struct Symbolizer::Stages {
   Stages(Symbolizer& owner, const Recording& recording)
       : machine(recording, owner.library_, sites),
-        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, owner.output_),
+        redact({owner.settings_.keep_command_line, !owner.settings_.merge}, owner.output_),
+        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, redact),
         merge(name),
         unwind(recording, machine, sites, owner.summary_, owner.library_.log(),
                owner.settings_.merge ? static_cast<Sink&>(merge) : name),
@@ -18,6 +20,7 @@ struct Symbolizer::Stages {
 
   sites::SiteTable sites;
   track::Machine machine;
+  Redact redact;
   Name name;
   Merge merge;
   Unwind unwind;

@@ -11,10 +11,11 @@ namespace perfpipe::symbolize {
 struct Settings : sites::Settings {
   bool ids_on_all_frames = false;
   bool merge = false;
+  bool keep_command_line = false;
 };
 
 // All of psym between its reader and its writer. Each recording gets a line of stages of its own:
-//   Track -> Unwind -> [Merge] -> Name
+//   Track -> Unwind -> [Merge] -> Name -> Redact
 class Symbolizer final : public Sink {
  public:
   Symbolizer(const Settings& settings, const Log& log, Sink& output);

@@ -40,7 +40,7 @@ void read_file_mode(io::Input& input, Decoder& decoder) {
   read_stream(input, source, header.order, file.bytes().size(), pool, decoder);
 }
 
-// Recordings in pipe mode have no end mark, so several may follow each other.
+// Recordings in pipe mode have no size, so several may follow each other.
 void read_pipe_mode(const io::Input& input, Source& source, u64 size, BlockPool& pool, Sink& sink,
                     const Interest& interest) {
   for (bool more = true; more;) {
@@ -53,8 +53,9 @@ void read_pipe_mode(const io::Input& input, Source& source, u64 size, BlockPool&
         throw Malformed(source.offset(), "a recording in file mode cannot follow another");
       }
       source.consume(Preamble::kSize);
-      more = read_stream(input, source, preamble.order, size, pool, decoder) &&
-             !decoder.is_done() && has_magic(source.window());
+      if (!read_stream(input, source, preamble.order, size, pool, decoder)) return;
+      decoder.expect_end(source.offset());
+      more = !decoder.is_done() && has_magic(source.window());
     });
     decoder.finish();
   }

@@ -42,6 +42,12 @@ void Decoder::take_feature(u64 number, Cursor payload) {
     case feature::kTracingData:
       if (!value.is_null()) take_tracing_data(payload);
       break;
+    case feature::kVersion: is_ours_ = value.text().starts_with("perfpipe "); break;
+    case feature::kSampleTime:
+      // perf opens a pipe with zeros too, but never sends the span.
+      awaits_end_ = is_ours_ && value["last"].to_u64() == 0;
+      if (awaits_end_) return;
+      break;
     case feature::kArch: samples_.set_arch(value.text()); break;
     case feature::kNrCpus: cpu_count_ = value["available"].to_u64().value_or(0); break;
     case feature::kEventDesc: names_.note_descriptions(value); break;
@@ -220,6 +226,12 @@ bool Decoder::attempt(const std::function<void()>& work, std::string_view file) 
   } catch (const Malformed& fault) {
     note_damage(fault.offset(), fault.what(), file);
     return false;
+  }
+}
+
+void Decoder::expect_end(u64 offset) {
+  if (awaits_end_ && interest_.data) {
+    note_damage(offset, "the recording stops before its end; was the recorder killed?");
   }
 }
 

@@ -34,6 +34,8 @@ class Decoder {
   // Notes what `work` throws as Malformed, and returns false if it did.
   bool attempt(const std::function<void()>& work, std::string_view file = "");
 
+  // The stream has stopped between records. That is damage if it promised an end and had none.
+  void expect_end(u64 offset);
   // Sends whatever is still held, and then the damage.
   void finish();
 
@@ -59,6 +61,8 @@ class Decoder {
   SampleDecoder samples_;
   DeferredChains deferred_;
   u64 cpu_count_ = 0;
+  bool is_ours_ = false;
+  bool awaits_end_ = false;
 
   bool in_head_ = true;
   size_t named_ = 0;

@@ -1,0 +1,266 @@
+#include "formats/script/reader.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/script/lines.h"
+#include "io/line_reader.h"
+#include "profile/marks.h"
+
+namespace perfpipe::script {
+namespace {
+
+constexpr std::string_view kUnnamedEvent = "samples";
+constexpr Address kFirstKernelAddress = 0xffff'0000'0000'0000;
+
+bool is_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
+
+// Returns what follows `label` in a list such as "name = cycles, type = 0".
+std::string_view setting_in(std::string_view list, std::string_view label) {
+  const size_t at = list.find(label);
+  if (at == list.npos) return {};
+  list.remove_prefix(at + label.size());
+  return list.substr(0, list.find(", "));
+}
+
+// Each distinct text of a frame is parsed once.
+class TextFrames {
+ public:
+  const Frame& of(const FrameLine& line) {
+    const bool is_high = line.ip >= kFirstKernelAddress;
+    StringMap<const Frame*>& known = by_text_[is_high ? 1 : 0];
+    if (const auto found = known.find(line.place); found != known.end()) return *found->second;
+
+    const Place place = Place::parse(line.place);
+    const ObjectId object{std::string(place.dso), {}, {}};
+    Frame frame;
+    frame.sym = place.sym;
+    frame.off = place.off;
+    frame.object = &object;
+    frame.inlined = place.inlined;
+    frame.kernel = is_high || object.is_kernel_image(CpuMode::kKernel);
+    const std::string_view file = base_name(place.dso);
+    frame.jit =
+        file.starts_with("jitted-") || (file.starts_with("perf-") && file.ends_with(".map"));
+    if (frame.sym.empty()) frame.why = profile::kUnnamedInInput;
+    return *(known[std::string(line.place)] = &store_.add(frame));
+  }
+
+  const Frame& at_line(const Frame& frame, const SourceLine& source) {
+    return variant(frame, fmt::format("{}:{}:{}", source.file, source.line, source.inlined),
+                   [&](Frame& copy) {
+                     copy.file = source.file;
+                     copy.line = source.line;
+                     copy.inlined |= source.inlined;
+                   });
+  }
+
+  // perf prints no object for an inlined function, so it comes from the frame that holds it. With
+  // no holder, the function is a physical one that perf has found under another name.
+  const Frame& inside(const Frame& frame, const Frame* holder) {
+    const Frame*& known = inside_[{&frame, holder}];
+    if (known != nullptr) return *known;
+    Frame copy = frame;
+    copy.inlined = holder != nullptr;
+    if (holder != nullptr) {
+      copy.object = holder->object;
+      copy.kernel = holder->kernel;
+    }
+    return *(known = &store_.add(copy));
+  }
+
+  profile::MarkLifter& marks() { return marks_; }
+
+ private:
+  const Frame& variant(const Frame& frame, const std::string& key, auto change) {
+    const Frame*& known = variants_[fmt::format("{} {}", frame.id, key)];
+    if (known != nullptr) return *known;
+    Frame copy = frame;
+    change(copy);
+    return *(known = &store_.add(copy));
+  }
+
+  FrameStore store_;
+  profile::MarkLifter marks_{store_};
+  std::array<StringMap<const Frame*>, 2> by_text_;
+  StringMap<const Frame*> variants_;
+  HashMap<std::pair<const Frame*, const Frame*>, const Frame*> inside_;
+};
+
+class TextReader {
+ public:
+  TextReader(io::Input& input, Sink& sink) : input_(input), lines_(input), sink_(sink) {}
+
+  void run() {
+    sink_.on_record(Record(Header()));
+    while (const auto line = next_line()) take(*line);
+    finish_sample();
+    sink_.on_end();
+  }
+
+ private:
+  std::optional<std::string_view> next_line() {
+    try {
+      return lines_.next();
+    } catch (const Error& error) {
+      report(lines_.line_number(), error.what());
+      return std::nullopt;
+    }
+  }
+
+  void take(std::string_view text) {
+    if (text.starts_with('\t')) {
+      if (const auto frame = FrameLine::parse(text)) return add_caller(*frame);
+    }
+    if (trimmed(text).empty()) return finish_sample();
+    if (is_comment(text)) return take_comment(text);
+    const SampleLine line = SampleLine::parse(text);
+    if (!line.time && is_open_ && continues_sample(text)) return;
+    finish_sample();
+    if (const size_t at = text.find("PERF_RECORD_"); at != text.npos && line.leaf == std::nullopt) {
+      return take_record(text.substr(at));
+    }
+    open_sample(text);
+  }
+
+  bool continues_sample(std::string_view text) {
+    if (!stack_.empty()) {
+      if (text.starts_with('|')) return true;  // -F +srccode
+      if (const auto source = SourceLine::parse(text);
+          source && !SampleLine::parse(text).is_certain()) {
+        stack_.back().frame = &frames_.at_line(*stack_.back().frame, *source);
+        return true;
+      }
+    }
+    // Editors turn the tab before a frame into spaces, or drop it.
+    if (const auto frame = FrameLine::parse(text);
+        frame && !line_.leaf && SampleLine::parse(text).tid == -1) {
+      add_caller(*frame);
+      return true;
+    }
+    // A payload may run over several lines.
+    return stack_.empty() && !line_.payload.empty() && !SampleLine::parse(text).is_certain();
+  }
+
+  void open_sample(std::string_view text) {
+    first_line_ = text;
+    first_line_number_ = lines_.line_number();
+    line_ = SampleLine::parse(first_line_);
+    is_open_ = true;
+    if (line_.leaf) push(*line_.leaf);
+  }
+
+  void add_caller(const FrameLine& frame) {
+    if (!is_open_) open_sample("");
+    // What looked like the only frame was a data address.
+    if (line_.leaf) stack_.clear();
+    line_.leaf.reset();
+    has_plain_first_lines_ |= !line_.is_certain();
+    push(frame);
+  }
+
+  void push(const FrameLine& frame) { stack_.push_back({frame.ip, &frames_.of(frame)}); }
+
+  void finish_sample() {
+    if (!std::exchange(is_open_, false)) return;
+    if (stack_.empty() && !line_.is_certain() && !has_plain_first_lines_) {
+      return report(first_line_number_, "this is no line of perf script");
+    }
+    place_inlined_frames();
+    sample_.reset();
+    const bool is_implied = line_.event.empty() && periods_.size() == 1;
+    sample_.event = is_implied ? periods_.begin()->first : line_.event;
+    if (sample_.event.empty()) sample_.event = kUnnamedEvent;
+    const u64 usual_period = declare(sample_.event, 1);
+    sample_.period = line_.period.value_or(usual_period);
+    if (!line_.comm.empty()) sample_.comm = line_.comm;
+    sample_.pid = line_.pid;
+    sample_.tid = line_.tid;
+    sample_.cpu = line_.cpu;
+    sample_.time = line_.time;
+    if (!line_.payload.empty()) sample_.details.add("trace", line_.payload);
+    frames_.marks().set_stack(sample_, stack_);
+    sample_.ip = stack_.front().ip;
+    sample_.mode = stack_.front().frame->kernel ? CpuMode::kKernel : CpuMode::kUser;
+    sink_.on_sample(sample_);
+    stack_.clear();
+  }
+
+  void place_inlined_frames() {
+    for (size_t depth = stack_.size(); depth-- > 0;) {
+      StackEntry& entry = stack_[depth];
+      if (!entry.frame->inlined) continue;
+      const bool is_held = depth + 1 < stack_.size() && stack_[depth + 1].ip == entry.ip;
+      entry.frame = &frames_.inside(*entry.frame, is_held ? stack_[depth + 1].frame : nullptr);
+    }
+  }
+
+  // Returns the period of the event's samples that show none.
+  u64 declare(std::string_view event, u64 period) {
+    if (const auto known = periods_.find(event); known != periods_.end()) return known->second;
+    const Array sample_type{"ip", "tid", "time", "callchain"};
+    sink_.on_record({"attr", {{"event", event}, {"sample_type", sample_type}, {"ids", Array()}}});
+    return periods_[std::string(event)] = period;
+  }
+
+  void take_comment(std::string_view text) {
+    finish_sample();
+    take_prefix(text, "# ");
+    const std::string_view label = trimmed(take_until(text, ':'));
+    if (label == "event") {
+      const bool has_fixed_period = setting_in(text, ", freq = ") != "1";
+      const auto period = parse_number<u64>(trimmed(setting_in(text, "sample_freq } = ")));
+      declare(setting_in(text, "name = "), has_fixed_period ? period.value_or(1) : 1);
+    } else if (label == "hostname" || label == "arch" || label == "os release") {
+      const std::string_view name = label == "os release" ? "osrelease" : label;
+      sink_.on_record({"feature", {{"name", name}, {"value", trimmed(text)}}});
+    }
+  }
+
+  void take_record(std::string_view text) {
+    if (!take_prefix(text, "PERF_RECORD_LOST lost ")) return;
+    sink_.on_record({"lost", {{"id", 0U}, {"lost", parse_number<u64>(trimmed(text)).value_or(0)}}});
+  }
+
+  void report(u64 line, std::string_view cause) {
+    sink_.on_record(Record(Damage{input_.name(), Damage::Unit::kLine, line, std::string(cause)}));
+  }
+
+  io::Input& input_;
+  io::LineReader lines_;
+  Sink& sink_;
+  TextFrames frames_;
+  StringMap<u64> periods_;              // by event
+  bool has_plain_first_lines_ = false;  // as -F comm gives
+
+  bool is_open_ = false;
+  std::string first_line_;
+  u64 first_line_number_ = 0;
+  SampleLine line_;  // points into first_line_
+  std::vector<StackEntry> stack_;
+  Sample sample_;
+};
+
+}  // namespace
+
+std::optional<bool> is_script_text(Bytes start) {
+  while (true) {
+    if (start.starts_with('{') || start.starts_with("[{")) return false;
+    const size_t end = start.find_first_of("\r\n");
+    if (end == start.npos) return std::nullopt;
+    const std::string_view line = start.substr(0, end);
+    start.remove_prefix(end + 1);
+    if (line.find('\0') != line.npos) return false;
+    if (line.starts_with("# ========")) return true;
+    if (is_comment(line)) continue;
+    // A folded line has a semicolon before any column could have ended, and a weight.
+    const SampleLine sample = SampleLine::parse(line.substr(0, line.find(';')));
+    const bool has_weight = !line.empty() && line.back() >= '0' && line.back() <= '9';
+    if (sample.time || (sample.is_certain() && !has_weight)) return true;
+    if (line.starts_with('\t') && FrameLine::parse(line) && !has_weight) return true;
+    if (has_weight && line.find(';') != line.npos) return false;
+  }
+}
+
+void read(io::Input& input, Sink& sink) { TextReader(input, sink).run(); }
+
+}  // namespace perfpipe::script

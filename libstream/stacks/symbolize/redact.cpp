@@ -1,0 +1,41 @@
+#include "stacks/symbolize/redact.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace perfpipe::symbolize {
+
+void Redact::on_record(const Record& record) {
+  if (const auto* mapping = record.as<Mapping>()) {
+    const bool is_data = !mapping->executable && mapping->object.kind() != ObjectKind::kJitdump;
+    if (is_data && !(keep_.data_maps && has_addresses_)) return;
+  } else if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
+    for (const Value& word : feature->value.elements()) command_line_.emplace_back(word.text());
+    if (!keep_.command_line) return;
+  } else if (const auto* attr = record.as<EventAttr>()) {
+    has_addresses_ |= attr->has_addresses;
+  } else if (const auto* comm = record.as<Comm>(); comm && comm->is_exec) {
+    announce_if_command(*comm);
+  }
+  next_.on_record(record);
+}
+
+void Redact::on_sample(Sample& sample) {
+  // Beside a data address, registers are what ptype works from.
+  if (!sample.addr && !sample.details.empty()) sample.details.erase("regs_intr");
+  next_.on_sample(sample);
+}
+
+// Only a recorder knows where its options end. But the command is the first of its words to be run.
+void Redact::announce_if_command(const Comm& comm) {
+  constexpr size_t kLongestComm = 15;
+  const auto word = std::ranges::find_if(command_line_, [&](std::string_view path) {
+    return base_name(path).substr(0, kLongestComm) == comm.name;
+  });
+  if (word == command_line_.end()) return;
+  next_.on_record({"feature", {{"name", "command"}, {"value", base_name(*word)}}});
+  command_line_.clear();
+}
+
+}  // namespace perfpipe::symbolize

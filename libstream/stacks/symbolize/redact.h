@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "event/sink.h"
+
+namespace perfpipe::symbolize {
+
+// psym's output is meant to be shared. This keeps out of it what a profile does not need and its
+// owner may not want seen: the command's arguments, the paths of data files, and registers.
+class Redact final : public Stage {
+ public:
+  struct Keep {
+    bool command_line = false;
+    bool data_maps = false;  // if samples have data addresses for them to explain
+  };
+
+  Redact(Keep keep, Sink& next) : Stage(next), keep_(keep) {}
+
+  void on_record(const Record& record) override;
+  void on_sample(Sample& sample) override;
+
+ private:
+  void announce_if_command(const Comm& comm);
+
+  Keep keep_;
+  bool has_addresses_ = false;
+  std::vector<std::string> command_line_;  // until the command is known
+};
+
+}  // namespace perfpipe::symbolize
