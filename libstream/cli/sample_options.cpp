@@ -3,6 +3,19 @@
 #include "base/error.h"
 
 namespace perfpipe::cli {
+namespace {
+
+void add_selector(Options& options, const profile::TaskKey& key,
+                  profile::Selection::Wanted& wanted) {
+  const std::string names(key.option);
+  const std::string metavar(key.metavar);
+  const std::string help(key.help);
+  if (key.is_number) return options.id_list(names, metavar, wanted.numbers, help);
+  options.option(
+      names, metavar, [&wanted](const std::string& list) { wanted.add_names(list); }, help);
+}
+
+}  // namespace
 
 SampleOptions::SampleOptions(Options& options) {
   profile::Selection& selection = aggregator_.selection;
@@ -17,15 +30,12 @@ SampleOptions::SampleOptions(Options& options) {
         word == "period" ? profile::Weighting::kPeriod : profile::Weighting::kSamples;
     refuse_folded_input("--weight", "both periods and counts");
   };
-  options.option("-e,--event", "NAME", event_, "Add up this event (default: the first)");
+  options.option("-e,--event", "NAME", event_, "Add up this event (default: wall, else the first)");
   options.option("--weight", "period|samples", set_weighting,
                  "Sum periods (default), or count samples");
-  options.id_list("--pid", "PID,...", selection.pids, "Keep only these processes");
-  options.id_list("--tid", "TID,...", selection.tids, "Keep only these threads");
-  options.option(
-      "-c,--comm,--comms", "NAME,...",
-      [&selection](const std::string& list) { selection.add_comms(list); },
-      "Keep only threads of these names");
+  for (size_t index = 0; index < profile::kTaskKeys.size(); ++index) {
+    add_selector(options, profile::kTaskKeys[index], selection.tasks[index]);
+  }
   options.option(
       "--time", "START,STOP", [&selection](const std::string& list) { selection.times.add(list); },
       "Keep only this span: +1.5,+2 or 10%/2 or 14:03,14:04");
@@ -67,8 +77,11 @@ void SampleOptions::check_folded_input(const std::string& input) const {
   };
   const profile::Selection& selection = aggregator_.selection;
   refuse(!event_.empty(), "-e", "event names");
-  refuse(!selection.pids.empty(), "--pid", "process ids");
-  refuse(!selection.tids.empty(), "--tid", "thread ids");
+  for (size_t index = 0; index < profile::kTaskKeys.size(); ++index) {
+    const profile::TaskKey& key = profile::kTaskKeys[index];
+    refuse(&key != profile::kCommKey && !selection.tasks[index].is_empty(),
+           fmt::format("--{}", key.name), key.noun);
+  }
   refuse(!selection.times.is_empty(), "--time", "times");
   refuse(aggregator_.data, "--data", "types");
   for (const auto& [option, missing] : refusals_) refuse(true, option, missing);

@@ -9,7 +9,7 @@ namespace perfpipe::cli {
 // These options choose samples and weigh them, in every tool that adds up stacks.
 class SampleOptions {
  public:
-  // This adds -e, --weight, --pid, --tid, --comm, --time, --focus and --ignore.
+  // This adds -e, --weight, --time, --focus, --ignore, and an option for each task key.
   explicit SampleOptions(Options& options);
   SampleOptions(const SampleOptions&) = delete;
   // This adds those that change stacks, such as --no-comm and --data.

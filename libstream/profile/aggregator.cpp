@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "event/recording.h"
+#include "profile/event_name.h"
 #include "profile/wording.h"
 
 namespace perfpipe::profile {
@@ -119,8 +120,10 @@ void Aggregator::note_time(const Sample& sample) {
 void Aggregator::submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen) {
   if (profile.parts.empty()) {
     profile.parts = {++last_part_};
-    profile.unit =
-        options_.weighting == Weighting::kPeriod ? unit_of_periods(event) : Unit::kSamples;
+    const EventAttr* attr = recording_ != nullptr ? recording_->attr_of(event) : nullptr;
+    profile.unit = options_.weighting == Weighting::kSamples
+                       ? Unit::kSamples
+                       : unit_of_periods(event, attr != nullptr ? attr->unit : "");
   }
   profile.samples += sample.count;
   if (!is_chosen) {
@@ -185,11 +188,15 @@ void Aggregator::complete(Profile& profile) {
                      : choose_by_names(profile, sample, matches);
   });
   is_replaying_ = false;
+  describe_input(profile);
+}
 
+void Aggregator::describe_input(Profile& profile) const {
   profile.losses = losses_;
   if (recording_ != nullptr) profile.losses += recording_->losses();
   profile.samples_of_all_events = samples_read_;
   profile.origins = origins_;
+  if (recording_ != nullptr) profile.origins.push_back(recording_->origin());
   profile.span = span_;
 }
 
@@ -202,6 +209,7 @@ Profile Aggregator::take_one(std::string_view event) {
 }
 
 std::vector<Profile> Aggregator::take_all() {
+  const std::vector<std::string> parts_of_wall = events_.parts_of_wall_time();
   std::vector<Profile> profiles = events_.take_all();
   if (!folded_.parts.empty() || profiles.empty()) profiles.push_back(std::exchange(folded_, {}));
   u64 samples = 0;
@@ -212,6 +220,15 @@ std::vector<Profile> Aggregator::take_all() {
     filtered += profile.filtered;
   }
   report(samples, filtered);
+  if (parts_of_wall.empty()) return profiles;
+
+  Profile wall;
+  wall.event = kWallEvent;
+  for (const Profile& profile : profiles) {
+    if (std::ranges::count(parts_of_wall, profile.event) != 0) wall.add(profile);
+  }
+  describe_input(wall);
+  profiles.insert(profiles.begin(), std::move(wall));
   return profiles;
 }
 

@@ -42,9 +42,12 @@ class Aggregator : public Sink {
 
   // Either of these ends the work, and logs what the result leaves out. Events picks the profiles.
   Profile take_one(std::string_view event);
+  // Wall time comes first, and then its parts again.
   std::vector<Profile> take_all();
   // This takes what has come since the last call, in silence, and the work goes on.
   Profile take_so_far(std::string_view event);
+  // After the last of those calls, this logs what they left out, given their sums.
+  void report(u64 samples, u64 filtered) const;
 
  private:
   static constexpr u32 kFoldedPart = 0;
@@ -55,7 +58,7 @@ class Aggregator : public Sink {
   void choose_by_names(Profile& profile, const Admitted& sample, std::span<const u32> matches);
   void admit(Profile& profile, Admitted sample);
   void complete(Profile& profile);
-  void report(u64 samples, u64 filtered) const;
+  void describe_input(Profile& profile) const;
 
   AggregatorOptions options_;
   Labels& labels_;

@@ -68,4 +68,9 @@ std::string bare_name_of(std::string_view event) {
                                                  : head;
 }
 
+bool is_clock(std::string_view event) {
+  const std::string name = bare_name_of(event);
+  return name == "cpu-clock" || name == "task-clock";
+}
+
 }  // namespace perfpipe::profile

@@ -11,4 +11,8 @@ std::string family_of(std::string_view event);
 // The bare name lacks modifiers and settings: "cpu-clock" for "cpu-clock:u", "cpu-clock/freq=99/".
 std::string bare_name_of(std::string_view event);
 
+// Wall time is the time on a CPU, as a clock event samples it, and the waits in between.
+inline constexpr std::string_view kWallEvent = "wall";
+bool is_clock(std::string_view event);
+
 }  // namespace perfpipe::profile

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "event/sample.h"
 #include "profile/event_name.h"
 
 namespace perfpipe::profile {
@@ -65,12 +66,37 @@ Events::Group Events::named(const Group& all, std::string_view wanted) {
   found = only(all, [&](auto* e) {
     return bare_name_of(e->name) == wanted || bare_name_of(e->family) == wanted;
   });
+  if (found.empty() && wanted == kWallEvent) {
+    throw UsageError(
+        "-e wall needs cpu-clock and off-cpu, as pcap-rec --off-cpu records them; the input has {}",
+        listing(all));
+  }
   if (found.empty()) throw UsageError("no event '{}'; the input has {}", wanted, listing(all));
   if (std::any_of(found.begin(), found.end(),
                   [&](auto* e) { return e->family != found[0]->family; })) {
     throw UsageError("'{}' could mean any of {}; give -e the whole name", wanted, listing(found));
   }
   return found;
+}
+
+// The result is empty unless the input has waits, and either a clock or nothing else. An input that
+// has added the two up already is left alone.
+Events::Group Events::of_wall_time(const Group& all) {
+  Group parts = only(all, [](auto* e) { return e->name == kOffCpuEvent; });
+  if (parts.empty() || std::ranges::count(all, kWallEvent, &Event::name) != 0) return {};
+  const auto clock = std::ranges::find_if(all, is_clock, &Event::name);
+  if (clock == all.end()) return all.size() == 1 ? parts : Group();
+  // Recordings of different users spell one clock in different ways, such as "cpu-clock:u".
+  for (Event* event : all) {
+    if (bare_name_of(event->name) == bare_name_of((*clock)->name)) parts.push_back(event);
+  }
+  return parts;
+}
+
+std::vector<std::string> Events::parts_of_wall_time() {
+  std::vector<std::string> names;
+  for (const Event* event : of_wall_time(in_order_of_preference())) names.push_back(event->name);
+  return names;
 }
 
 Events::Group Events::chosen_by_default(const Group& all) {
@@ -104,7 +130,11 @@ std::string Events::listing(const Group& events) {
 Profile Events::take_one(std::string_view wanted, const Log& log) {
   const Group all = in_order_of_preference();
   if (all.empty()) return {};
-  Profile profile = take(wanted.empty() ? chosen_by_default(all) : named(all, wanted));
+  const Group wall = wanted.empty() || wanted == kWallEvent ? of_wall_time(all) : Group();
+  Profile profile = take(!wall.empty()    ? wall
+                         : wanted.empty() ? chosen_by_default(all)
+                                          : named(all, wanted));
+  if (!wall.empty()) profile.event = kWallEvent;
   const Group others = only(all, [](auto* e) { return e->profile.samples != 0; });
   if (!others.empty()) {
     log.say("showing {}; left out, to choose with -e: {}", profile.event, listing(others));

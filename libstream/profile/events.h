@@ -27,6 +27,8 @@ class Events {
   Profile take_one(std::string_view wanted, const Log& log);
   // Events without samples are left out, and the default one comes first.
   std::vector<Profile> take_all();
+  // These are the names in the result of take_all that add up to wall time, if any do.
+  std::vector<std::string> parts_of_wall_time();
 
  private:
   static constexpr size_t kUndeclared = ~size_t{0};
@@ -45,6 +47,7 @@ class Events {
   Event& find(std::string_view name);
   Group in_order_of_preference();
   static Group named(const Group& all, std::string_view wanted);
+  static Group of_wall_time(const Group& all);
   static Group chosen_by_default(const Group& all);
   static Profile take(const Group& members);
   static std::string listing(const Group& events);

@@ -5,21 +5,24 @@
 
 namespace perfpipe::profile {
 
-Unit unit_of_periods(std::string_view event) {
-  const std::string name = bare_name_of(event);
-  if (name == "cpu-clock" || name == "task-clock" || name == kOffCpuEvent)
-    return Unit::kNanoseconds;
-  // These are the sample types of Go's profiles.
-  if (name == "cpu" || name == "delay" || name == "wall") return Unit::kNanoseconds;
-  if (name == "alloc_space" || name == "inuse_space") return Unit::kBytes;
-  return name == "samples" ? Unit::kSamples : Unit::kEvents;
+Unit unit_of_periods(std::string_view event, std::string_view stated) {
+  if (stated == "nanoseconds") return Unit::kNanoseconds;
+  if (stated == "bytes") return Unit::kBytes;
+  if (event == "samples") return Unit::kSamples;
+  const bool is_time = is_clock(event) || event == kOffCpuEvent || event == kWallEvent;
+  return is_time && stated.empty() ? Unit::kNanoseconds : Unit::kEvents;
 }
 
 void Profile::merge(Profile other) {
+  if (other.stacks.size() > stacks.size()) std::swap(stacks, other.stacks);
+  add(other);
+}
+
+void Profile::add(const Profile& other) {
   if (!other.parts.empty())
     unit = parts.empty() || unit == other.unit ? other.unit : Unit::kUnknown;
   parts.insert(parts.end(), other.parts.begin(), other.parts.end());
-  stacks.merge(std::move(other.stacks));
+  stacks.add(other.stacks);
   samples += other.samples;
   filtered += other.filtered;
   has_waits |= other.has_waits;

@@ -13,7 +13,8 @@ namespace perfpipe::profile {
 // This is what a weight counts. Folded text does not say.
 enum class Unit : u8 { kUnknown, kSamples, kEvents, kNanoseconds, kBytes };
 
-Unit unit_of_periods(std::string_view event);
+// `stated` is the unit that the event's attr gives, if it does.
+Unit unit_of_periods(std::string_view event, std::string_view stated = {});
 
 // A profile holds the stacks of one event.
 struct Profile {
@@ -38,6 +39,7 @@ struct Profile {
 
   // This adds the stacks, and what is known of them.
   void merge(Profile other);
+  void add(const Profile& other);
 };
 
 }  // namespace perfpipe::profile

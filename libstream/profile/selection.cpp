@@ -6,26 +6,30 @@
 #include "base/text.h"
 
 namespace perfpipe::profile {
-namespace {
 
-template <class T, class Wanted>
-bool is_empty_or_has(const std::vector<T>& list, const Wanted& wanted) {
-  return list.empty() || std::find(list.begin(), list.end(), wanted) != list.end();
+void Selection::Wanted::add_names(const std::string& list) {
+  names.push_back(list);
+  for (const std::string_view name : split(list, ',')) names.emplace_back(name);
 }
 
-}  // namespace
-
-void Selection::add_comms(const std::string& list) {
-  comms.push_back(list);
-  for (const std::string_view comm : split(list, ',')) comms.emplace_back(comm);
+bool Selection::Wanted::has(const TaskKey::Value& value) const {
+  if (const auto* number = std::get_if<i32>(&value))
+    return std::ranges::count(numbers, *number) != 0;
+  const auto* name = std::get_if<std::string_view>(&value);
+  return name != nullptr && std::ranges::count(names, *name) != 0;
 }
 
 bool Selection::admits_thread(const Sample& sample) const {
-  return is_empty_or_has(pids, sample.pid) && is_empty_or_has(tids, sample.tid) &&
-         admits_comm(sample.comm.value_or(""));
+  for (size_t key = 0; key < tasks.size(); ++key) {
+    if (!tasks[key].is_empty() && !tasks[key].has(kTaskKeys[key].of(sample))) return false;
+  }
+  return true;
 }
 
-bool Selection::admits_comm(std::string_view comm) const { return is_empty_or_has(comms, comm); }
+bool Selection::admits_comm(std::string_view comm) const {
+  const Wanted& comms = tasks[kCommKey - kTaskKeys.data()];
+  return comms.is_empty() || comms.has(comm);
+}
 
 void throw_needs_time(std::string_view option, bool is_merged) {
   throw UsageError(

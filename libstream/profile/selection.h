@@ -3,23 +3,28 @@
 #include <string>
 #include <vector>
 
-#include "event/sample.h"
 #include "profile/pattern.h"
+#include "profile/task_keys.h"
 #include "profile/time_selection.h"
 
 namespace perfpipe::profile {
 
 // A sample counts if it passes every list that is not empty, by matching any entry of it.
 struct Selection {
-  std::vector<i32> pids;
-  std::vector<i32> tids;
-  std::vector<std::string> comms;
+  struct Wanted {
+    std::vector<i32> numbers;
+    std::vector<std::string> names;
+
+    // The list has commas between names, or is one name that has commas in it.
+    void add_names(const std::string& list);
+    bool is_empty() const { return numbers.empty() && names.empty(); }
+    bool has(const TaskKey::Value& value) const;
+  };
+
+  std::array<Wanted, kTaskKeys.size()> tasks;  // by their place in that table
   TimeSelection times;
   std::vector<Pattern> focus;
   std::vector<Pattern> ignore;
-
-  // The list has commas between names, or is one name that has commas in it.
-  void add_comms(const std::string& list);
 
   bool admits_thread(const Sample& sample) const;
   bool admits_comm(std::string_view comm) const;

@@ -30,8 +30,7 @@ class StackTable {
     return row;
   }
 
-  void merge(StackTable other) {
-    if (other.size() > size()) std::swap(*this, other);
+  void add(const StackTable& other) {
     for (u32 row = 0; row < other.size(); ++row) {
       add(other.stack(row), other.weight(row), other.samples(row));
     }

@@ -215,6 +215,8 @@ TimeSelection::Window TimeSelection::window(const Span& span, TimeRange recorded
     window.first = time_of(span.start, 0, before(wall, kDay / 2));
     window.last = time_of(span.stop, ~u64{0}, before(wall, kDay / 2));
   }
+  // Samples are in order only within a thread, so a few may be older than the first that was read.
+  if (span.start.kind == Point::kFromStart && span.start.billionths == 0) window.first = 0;
   // As in perf, slices that touch share no sample.
   window.excludes_last = span.stop.kind == Point::kPercent && window.last != recorded.last;
   return window;

@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# How the views treat waits, on streams that are written here.
+
+load common
+load streams
+
+# From 10 s on, one thread runs for a second and then waits for a CPU for one. Another is blocked
+# for four, and is written last, as psym writes a wait when it is over.
+waits() {
+  attr cpu-clock:u off-cpu
+  sample 'main;work' '{event: "cpu-clock:u", time: 10.5e9, period: 1e9}'
+  sample 'main;work' '{event: "off-cpu", state: "runnable", time: 11e9, period: 1e9}'
+  sample 'main;lock' '{event: "off-cpu", state: "blocked", tid: 8, time: 10e9, period: 4e9}'
+}
+
+@test "wall time is the default, and its parts can be chosen" {
+  waits >in
+  whole=$'app;main;lock;[blocked] 4000000000\napp;main;work 1000000000\napp;main;work;[runnable] 1000000000'
+  pfold in 2>&1 | expect "$whole"
+  pfold -e wall in | expect "$whole"
+  grep -v '"attr"' in | pfold | expect "$whole"
+  pfold -e cpu-clock in | expect 'app;main;work 1000000000'
+  pfold -e off-cpu --tid 8 in | expect 'app;main;lock;[blocked] 4000000000'
+}
+
+@test "wall time never adds cycles to nanoseconds, and says what it needs" {
+  waits | sed 's/cpu-clock:u/cycles/' >in
+  pfold in | expect 'app;main;work 1000000000'
+  run -2 pfold -e wall in
+  run -2 pfold -e wall <(sample main)
+  [[ $output == *'pcap-rec --off-cpu'* ]]
+}
+
+@test "--time takes its part of a long wait, from a start that is known only at the end" {
+  waits >in
+  pfold --time +1.5,+3 in | expect $'app;main;lock;[blocked] 1500000000\napp;main;work;[runnable] 500000000'
+  pfold --time 25%/4 in | expect 'app;main;lock;[blocked] 1000000000'
+  pfold --time '10,10.25 13.5,' in | expect 'app;main;lock;[blocked] 750000000'
+}
+
+@test "a pprof profile opens at wall time, and keeps the parts" {
+  waits >in
+  pfold --pprof in >wall.pb.gz
+  for event in wall off-cpu cpu-clock; do pfold -e $event wall.pb.gz | diff - <(pfold -e $event in); done
+  pfold wall.pb.gz | diff - <(pfold in)
+}
