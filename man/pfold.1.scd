@@ -79,8 +79,9 @@ A sample must pass each option that is given. Repeating one widens it.
 *--pprof*
 	Write a gzipped profile.proto for *go tool pprof*, with the inlines, lines
 	and build ids that the input has. Each event is a sample type, unless *-e*
-	picks one, and the thread's name is the tag *comm*. Each object is one
-	mapping, in which addresses are offsets in the file.
+	picks one, and further types count the samples. The tags are *comm*, *pid*
+	and *tid*; what was lost, cut or damaged is in the comments. Each object is
+	one mapping, in which addresses are offsets in the file.
 
 # EVENTS
 

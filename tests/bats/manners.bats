@@ -44,8 +44,8 @@ is_gone_after_interrupt() {
   run -1 pevt-decode decoded
   [[ $output == *"psym decoded"* ]]
   gzip decoded
-  run -1 psym decoded.gz
-  [[ $output == *"zcat decoded.gz | psym"* ]]
+  run -1 pfold decoded.gz
+  [[ $output == *"psym decoded.gz | pfold"* ]]
   : >empty
   run -1 psym empty
   [[ $output == *"empty is empty"*"pcap-rec"* ]]

@@ -60,7 +60,7 @@ agrees_with_perf() {
 @test "--header stops at the attrs" {
   record_clock
   pevt-decode --header >lines
-  [ "$(jq -r .type lines | uniq | xargs)" = "header feature attr" ]
+  [ "$(jq -r .type lines | uniq | xargs)" = "header feature attr end" ]
   [ "$(jq -r 'select(.name == "osrelease").value' lines)" = "$(uname -r)" ]
   [ "$(jq -r 'select(.type == "attr") | "\(.event) \(.freq)"' lines)" = "cpu-clock:u 500" ]
 }
@@ -96,7 +96,7 @@ agrees_with_perf() {
   run -3 --separate-stderr pevt-decode half.data
   # shellcheck disable=SC2154 # set by run
   [[ $stderr == *"half.data"*"offset "[0-9]*"cut short"* ]]
-  [[ ${lines[-1]} == '{"type":"damage"'* ]]
+  [[ ${lines[-2]} == '{"type":"damage"'* ]]
   samples <<<"$output" | sort >some
   pevt-decode perf.data | samples | sort >all
   [ "$(wc -l <some)" -gt $(($(wc -l <all) / 3)) ]

@@ -35,7 +35,7 @@ own_self() {
       own_self $event "text$fields" 2>/dev/null | diff want -
     done
   done
-  pfold text 2>/dev/null | grep -c '^my app;.*;main;'
+  pfold -e cpu-clock:u text | grep -c '^my app;.*;main;'
 }
 
 @test "a tracepoint's text weighs its samples, and keeps its payload" {

@@ -91,7 +91,7 @@ same_as_perf() {
   perf script --header-only >theirs
   run -1 grep -vxFf theirs ours
   [ "$(grep -c -e '^# event : name' -e '^# group' -e '^# cmdline' -e '^# hostname' ours)" = 5 ]
-  psym perf.data | pscript --header | cmp - <(cat ours && psym perf.data | pscript)
+  psym --cmdline perf.data | pscript --header | cmp - <(cat ours && psym perf.data | pscript)
 }
 
 @test "lost records" {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "event/splitter.h"
+#include "cli/intake.h"
 #include "formats/ndjson/reader.h"
 #include "formats/ndjson/writer.h"
 
@@ -35,9 +35,10 @@ inline void feed_ndjson(std::string_view text, Sink& sink) {
   io::Input input = io::Input::from_bytes(text);
   input.begin_text();
   ndjson::Reader reader;
-  Splitter splitter(sink);
-  reader.read(input, splitter);
-  splitter.on_end();
+  cli::Intake intake(
+      sink, [](const Damage&, std::string_view) {}, "");
+  intake.take(input, false, [&] { reader.read(input, intake); });
+  intake.on_end();
 }
 
 inline std::string rewritten_ndjson(std::string_view text) {

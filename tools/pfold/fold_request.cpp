@@ -38,6 +38,7 @@ profile::AggregatorOptions FoldRequest::aggregator_options() const {
   // Other tools' stacks may start with a function, so the first name is a comm only on request.
   options.folded_has_comm = view() == View::kFolded || by_comm || !options.keep_comm;
   if (view() == View::kTop) options.keep_comm = by_comm;
+  options.keep_task = view() == View::kPprof;
   return options;
 }
 

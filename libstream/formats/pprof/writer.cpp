@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "formats/pprof/proto.h"
 #include "io/gzip_writer.h"
-#include "profile/event_name.h"
 #include "profile/names.h"
+#include "profile/wording.h"
 
 namespace perfpipe::pprof {
 namespace {
@@ -27,9 +27,9 @@ i64 value_of(profile::Weight weight) {
   return static_cast<i64>(*whole);
 }
 
-bool counts_nanoseconds(std::string_view event) {
-  const std::string name = profile::bare_name_of(event);
-  return name == "cpu-clock" || name == "task-clock";
+std::string_view unit_name(profile::Unit unit) {
+  const bool is_count = unit != profile::Unit::kNanoseconds && unit != profile::Unit::kBytes;
+  return is_count ? "count" : profile::name_of(unit);
 }
 
 bool looks_like_program(std::string_view path) {
@@ -40,10 +40,7 @@ bool looks_like_program(std::string_view path) {
 
 }  // namespace
 
-Writer::Writer(const profile::AggregatorOptions& options)
-    : has_comm_(options.keep_comm), weighting_(options.weighting) {
-  string_id("");
-}
+Writer::Writer(const profile::StackShape& shape) : has_comm_(shape.keep_comm) { string_id(""); }
 
 // Protocol buffers allow only UTF-8 in a string.
 u32 Writer::string_id(std::string_view text) { return strings_.intern(printable(text)); }
@@ -61,7 +58,16 @@ u32 Writer::of_name(std::string_view name) {
   return of_frame(profile::MarkedName::parse(name).frame());
 }
 
+u32 Writer::of_task(const Sample& sample) {
+  return tasks_.id_of({string_id(sample.comm.value_or(profile::kUnknown)), sample.pid, sample.tid});
+}
+
 void Writer::note(const Record& record) {
+  if (const auto* feature = record.as<Feature>(); feature && feature->name == "sample_time") {
+    const profile::TimeRange span{feature->value["first"].to_u64().value_or(0),
+                                  feature->value["last"].to_u64().value_or(0)};
+    if (span.first < span.last) stated_span_ = span;
+  }
   if (const auto* map = record.as<Mapping>(); map && !map->object.build_id.empty()) {
     note_object(map->object);
   }
@@ -97,17 +103,54 @@ std::vector<u64> Writer::location_ids(profile::Stack frames) {
   return leaf_first;
 }
 
-std::string Writer::encode_sample_types(const std::vector<profile::Profile>& profiles) {
+std::vector<Writer::SampleType> Writer::sample_types(
+    const std::vector<profile::Profile>& profiles) {
+  std::vector<SampleType> types;
+  for (const profile::Profile& profile : profiles) {
+    const std::string name = profile.event.empty() ? std::string(kCountType) : profile.event;
+    types.push_back({&profile, false, name, unit_name(profile.unit)});
+  }
+  for (const profile::Profile& profile : profiles) {
+    if (profile.unit == profile::Unit::kSamples || profile.unit == profile::Unit::kUnknown)
+      continue;
+    std::string name(kCountType);
+    if (profiles.size() > 1) name = fmt::format("{}-{}", profile.event, kCountType);
+    const bool is_taken = std::ranges::find(types, name, &SampleType::name) != types.end();
+    if (!is_taken) types.push_back({&profile, true, name, "count"});
+  }
+  return types;
+}
+
+std::string Writer::encode_sample_types(const std::vector<SampleType>& types) {
   std::string bytes;
   pbf_writer message(bytes);
-  for (const profile::Profile& profile : profiles) {
-    const u32 name = string_id(profile.event.empty() ? "samples" : profile.event);
-    const bool is_time =
-        weighting_ == profile::Weighting::kPeriod && counts_nanoseconds(profile.event);
-    if (&profile == &profiles.front()) message.add_int64(profile_field::kDefaultType, name);
-    pbf_writer type(message, profile_field::kSampleType);
-    type.add_int64(type_field::kType, name);
-    type.add_int64(type_field::kUnit, string_id(is_time ? "nanoseconds" : "count"));
+  for (const SampleType& type : types) {
+    pbf_writer entry(message, profile_field::kSampleType);
+    entry.add_int64(type_field::kType, string_id(type.name));
+    entry.add_int64(type_field::kUnit, string_id(type.unit));
+  }
+  message.add_int64(profile_field::kDefaultType, string_id(types.front().name));
+  return bytes;
+}
+
+std::string Writer::encode_summary(const profile::Profile& profile, const SampleType& type) {
+  std::string bytes;
+  pbf_writer message(bytes);
+  if (const u64 samples = profile.samples - profile.filtered; samples != 0) {
+    // At a frequency, the kernel keeps changing the period, so this is the mean.
+    message.add_uint64(profile_field::kPeriod, value_of(profile.stacks.total()) / samples);
+    pbf_writer period_type(message, profile_field::kPeriodType);
+    period_type.add_int64(type_field::kType, string_id(type.name));
+    period_type.add_int64(type_field::kUnit, string_id(type.unit));
+  }
+  if (const auto span = profile.span ? profile.span : stated_span_) {
+    message.add_uint64(profile_field::kDuration, span->last - span->first);
+    const auto time =
+        profile.origins.empty() ? std::nullopt : profile.origins[0].wall_time(span->first);
+    if (time) message.add_uint64(profile_field::kTime, *time);
+  }
+  for (const std::string& phrase : profile::shortfalls(profile)) {
+    message.add_int64(profile_field::kComment, string_id(phrase));
   }
   return bytes;
 }
@@ -120,11 +163,16 @@ std::string Writer::encode_sample(profile::Stack stack, const std::vector<i64>& 
     pbf_writer sample(message, profile_field::kSample);
     sample.add_packed_uint64(sample_field::kLocationId, locations.begin(), locations.end());
     sample.add_packed_int64(sample_field::kValue, values.begin(), values.end());
-    if (has_comm_ && stack.front() != 0) {
+    const auto add_label = [&](std::string_view key, u32 field, i64 value) {
+      if (value <= 0) return;
       pbf_writer label(sample, sample_field::kLabel);
-      label.add_int64(label_field::kKey, string_id("comm"));
-      label.add_int64(label_field::kString, stack.front());
-    }
+      label.add_int64(label_field::kKey, string_id(key));
+      label.add_int64(field, value);
+    };
+    const Task task = has_comm_ ? tasks_[stack.front()] : Task();
+    add_label("comm", label_field::kString, task.comm);
+    add_label("pid", label_field::kNumber, task.pid);
+    add_label("tid", label_field::kNumber, task.tid);
   }
   return bytes;
 }
@@ -200,12 +248,18 @@ void Writer::write(const std::vector<profile::Profile>& profiles, io::Output& ou
   for (const profile::Profile& profile : profiles) value_of(profile.stacks.total());
 
   io::GzipWriter gzip(output);
-  gzip.write(encode_sample_types(profiles));
-  for (size_t type = 0; type < profiles.size(); ++type) {
-    const profile::StackTable& stacks = profiles[type].stacks;
-    std::vector<i64> values(profiles.size());
+  const std::vector<SampleType> types = sample_types(profiles);
+  gzip.write(encode_sample_types(types));
+  gzip.write(encode_summary(profiles.front(), types.front()));
+  for (const profile::Profile& profile : profiles) {
+    const profile::StackTable& stacks = profile.stacks;
+    std::vector<i64> values(types.size());
     for (u32 row = 0; row < stacks.size(); ++row) {
-      values[type] = value_of(stacks.weight(row));
+      for (size_t i = 0; i < types.size(); ++i) {
+        if (types[i].profile != &profile) continue;
+        values[i] =
+            value_of(types[i].is_count ? profile::Weight(stacks.samples(row)) : stacks.weight(row));
+      }
       gzip.write(encode_sample(stacks.stack(row), values));
     }
   }

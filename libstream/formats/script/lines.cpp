@@ -182,7 +182,9 @@ size_t start_of_dso(std::string_view text) {
   for (size_t open = text.rfind('('); open != kNone; open = text.rfind('(', open - 1)) {
     std::string_view sym = trimmed(text.substr(0, open));
     const std::string_view inside = text.substr(open + 1, text.rfind(')') - open - 1);
-    if ((open == 0 || text[open - 1] == ' ') &&
+    // In "(/opt/app (old)/lib.so)", the later parenthesis is closed before the end.
+    const bool is_closed_early = !inside.starts_with('/') && inside.find(')') < inside.find('(');
+    if ((open == 0 || text[open - 1] == ' ') && !is_closed_early &&
         (looks_like_object(inside) || sym == "[unknown]" || take_offset(sym))) {
       return open;
     }

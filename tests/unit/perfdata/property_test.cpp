@@ -88,8 +88,8 @@ TEST(Property, EveryTruncationOfAFileIsNoticed) {
 
 TEST(Property, NdjsonCarriesAllThatRawFramesDo) {
   for (const RecordingBuilder& b : {with_full_samples(), with_random_rounds(1)}) {
-    const Decoded decoded = decode(b.file());
-    EXPECT_EQ(rewritten_ndjson(decoded.text), decoded.text);
+    const std::string text = decode(b.file()).text + "{\"type\":\"end\"}\n";
+    EXPECT_EQ(rewritten_ndjson(text), text);
   }
 }
 

@@ -48,7 +48,6 @@ TEST(Readers, AFileAndASlowPipeGiveTheSameFormat) {
       {"PERFILE2", kRawEvents},
       {"PERFILE 2\n", kFoldedStacks},
       {"\177ELF", kElf},
-      {"\x1f\x8b", kOther},
       {"{", kDecodedEvents},
       {"\n [ {\n \"type\"", kDecodedEvents},
       {"\xff\xfe{\0\"\0"sv, kDecodedEvents},
