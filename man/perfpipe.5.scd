@@ -126,6 +126,13 @@ comm;root;...;leaf WEIGHT
 An unnamed frame is its object, as in [libz.so.1], or [unknown] with no map. A truncated stack is
 rooted at [truncated]. *pfold*(1) has the rest.
 
+Stacks from a damaged input follow a comment line that says so, which gives the next stage status 3.
+Other tools skip it.
+
+Text in which every line has two weights and no stack recurs is a difference, as difffolded.pl
+writes it. *pflame* draws it, and other filters refuse it. So if every stack ends in a number, as in
+"app;Worker 1", two spaces come before each weight.
+
 # OTHER PROFILES
 
 Every filter that takes named stacks also takes these two, and *psym* turns them into NDJSON. Any

@@ -53,16 +53,6 @@ bool is_accepted(Content content, Accepts accepts) {
   return content == Content::kDecodedEvents && accepts != Accepts::kRaw;
 }
 
-// Refuses events at the first sample, since only a sample shows whether they have been through
-// psym.
-struct SampleRefuser final : Sink {
-  SampleRefuser(const io::Input& input, const std::string& tool) : input(input), tool(tool) {}
-  void on_sample(Sample& sample) override { throw_needs_pfold(input, !sample.stack.empty(), tool); }
-
-  const io::Input& input;
-  const std::string& tool;
-};
-
 }  // namespace
 
 Filter::Filter(Options& options, Log& log) : log_(log) {
@@ -148,17 +138,16 @@ Intake Filter::make_intake(Sink& sink, Accepts accepts) {
           accepts == Accepts::kSymbolized ? log_.tool() : ""};
 }
 
-void Filter::read_folded(io::Input& input, const Format& format,
-                         const std::function<void(const profile::NamedStack&)>& on_line) {
-  if (format.content == Content::kFoldedStacks || format.content == Content::kNothing) {
-    const auto on_damage = [&](const Damage& damage) { note_damage(damage, input.name()); };
-    folded::read_folded(input, on_line, on_damage);
-    if (const auto fault = fault_of(input)) on_damage(*fault);
-    return;
-  }
-  SampleRefuser refuser(input, log_.tool());
-  if (format.content != Content::kRawEvents) read_events(input, format, refuser, Accepts::kAny);
-  throw_needs_pfold(input, false, log_.tool());
+Losses Filter::read_folded(io::Input& input, const folded::LineHandler& on_line,
+                           const folded::PairHandler& on_pair) {
+  Losses losses;
+  const auto on_damage = [&](const Damage& damage) {
+    note_damage(damage, input.name());
+    losses.damaged_places += 1 + damage.unlisted;
+  };
+  folded::read_folded(input, on_line, on_damage, on_pair);
+  if (const auto fault = fault_of(input)) on_damage(*fault);
+  return losses;
 }
 
 void Filter::feed(io::Input& input, const Format& format, Intake& intake, Accepts accepts) {

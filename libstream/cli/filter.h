@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "cli/intake.h"
 #include "cli/options.h"
+#include "event/losses.h"
 #include "formats/folded/reader.h"
 #include "formats/readers/readers.h"
 #include "io/output.h"
@@ -47,8 +48,8 @@ class Filter {
   void for_each_input(const InputHandler& read, const FailureHandler& on_failure = {});
   void read_events(io::Input& input, const Format& format, Sink& sink, Accepts accepts,
                    const Interest& interest = {});
-  void read_folded(io::Input& input, const Format& format,
-                   const std::function<void(const profile::NamedStack&)>& on_line);
+  Losses read_folded(io::Input& input, const folded::LineHandler& on_line,
+                     const folded::PairHandler& on_pair = {});
 
   // Finishes the output and returns the exit status.
   int finish();

@@ -49,20 +49,23 @@ void SampleOptions::add_stack_options(Options& options) {
   options.flag("--data", aggregator_.data, "Put the type and member from ptype --json on top");
 }
 
-void SampleOptions::read(Filter& filter, profile::Aggregator& aggregator) const {
+void SampleOptions::read(Filter& filter, profile::Aggregator& aggregator,
+                         const folded::PairHandler& on_pair) const {
   filter.read_events(aggregator, Accepts::kSymbolized, {},
                      [&](io::Input& input, const Filter::Format& format) {
-                       read(filter, input, format, aggregator);
+                       read(filter, input, format, aggregator, on_pair);
                      });
 }
 
 void SampleOptions::read(Filter& filter, io::Input& input, const Filter::Format& format,
-                         profile::Aggregator& aggregator) const {
+                         profile::Aggregator& aggregator,
+                         const folded::PairHandler& on_pair) const {
   if (format.content != readers::Content::kFoldedStacks) {
     return filter.read_events(input, format, aggregator, Accepts::kSymbolized);
   }
   check_folded_input(input.name());
-  filter.read_folded(input, format, [&](const profile::NamedStack& line) { aggregator.add(line); });
+  const auto on_line = [&](const profile::NamedStack& line) { aggregator.add(line); };
+  aggregator.add_losses(filter.read_folded(input, on_line, on_pair));
 }
 
 void SampleOptions::refuse_folded_input(std::string_view option, std::string_view missing) {

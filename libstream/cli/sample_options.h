@@ -18,10 +18,11 @@ class SampleOptions {
   const std::string& event() const { return event_; }
   const profile::AggregatorOptions& aggregator_options() const { return aggregator_; }
 
-  // These read all inputs, or one, of samples or of folded stacks.
-  void read(Filter& filter, profile::Aggregator& aggregator) const;
+  // These read all inputs, or one, of samples or of folded stacks. Two columns need `on_pair`.
+  void read(Filter& filter, profile::Aggregator& aggregator,
+            const folded::PairHandler& on_pair = {}) const;
   void read(Filter& filter, io::Input& input, const Filter::Format& format,
-            profile::Aggregator& aggregator) const;
+            profile::Aggregator& aggregator, const folded::PairHandler& on_pair = {}) const;
 
   // From now on, folded input is refused because this option of the tool's needs what it lacks.
   void refuse_folded_input(std::string_view option, std::string_view missing);

@@ -45,9 +45,4 @@ void throw_needs_psym(const io::Input& input, const std::string& tool) {
               reading("psym", input), tool);
 }
 
-void throw_needs_pfold(const io::Input& input, bool has_names, const std::string& tool) {
-  throw Error("{} holds samples, not folded stacks; run: {} | {}", input.name(),
-              has_names ? reading("pfold", input) : reading("psym", input) + " | pfold", tool);
-}
-
 }  // namespace perfpipe::cli

@@ -9,7 +9,5 @@ namespace perfpipe::cli {
 [[noreturn]] void throw_wrong_format(const io::Input& input, const readers::Format& format,
                                      const std::string& tool);
 [[noreturn]] void throw_needs_psym(const io::Input& input, const std::string& tool);
-[[noreturn]] void throw_needs_pfold(const io::Input& input, bool has_names,
-                                    const std::string& tool);
 
 }  // namespace perfpipe::cli

@@ -39,7 +39,7 @@ load streams
     pfold once | cmp - once
     cat once >>all
   done
-  [ "$(sed 's/;f(int, char) 3 1$//' all | paste -sd,)" = ',#hash,# 1,pool 12, lead,a:b c,{x}' ]
+  [ "$(sed 's/;f(int, char) 3  1$//' all | paste -sd,)" = ',#hash,# 1,pool 12, lead,a:b c,{x}' ]
 }
 
 @test "the default event is the first attr with samples, and the others are named" {
@@ -138,7 +138,7 @@ load streams
 @test "a bad folded line is damage, and the rest is written" {
   printf 'a;b 1\na;c 1,5\na;d -1\na;b 2\na;e' >in
   run -3 --separate-stderr pfold in
-  [ "$output" = 'a;b 3' ]
+  [ "${lines[*]:1}" = 'a;b 3' ]
   [[ ${stderr?} == *"line 2: '1,5'"*"line 3: '-1'"*'line 5'* ]]
 }
 

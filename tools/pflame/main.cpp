@@ -27,8 +27,11 @@ int main(int argc, char** argv) {
     flame::Stacks stacks(shape);
     Side side = shape.compare ? Side::kBefore : Side::kAfter;
     filter.for_each_input([&](io::Input& input, const readers::Format& format) {
-      filter.read_folded(input, format,
-                         [&](const profile::NamedStack& line) { stacks.add(line, side); });
+      if (format.content != readers::Content::kFoldedStacks &&
+          format.content != readers::Content::kNothing)
+        throw Error("{} holds samples, not folded stacks; run: pfold {} | pflame", input.name(),
+                    input.name());
+      filter.read_folded(input, [&](const profile::NamedStack& line) { stacks.add(line, side); });
       side = Side::kAfter;
     });
     flame::write_svg(stacks, style, filter.output());

@@ -21,7 +21,8 @@ profile::Profile fold_inputs(cli::Filter& filter, cli::FoldRequest& request,
 
 void write_folded(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {
   folded::Writer writer(filter.output(), request.annotate());
-  writer.write(fold_inputs(filter, request, writer, log).stacks);
+  const profile::Profile profile = fold_inputs(filter, request, writer, log);
+  writer.write(profile.stacks, profile.losses);
 }
 
 void write_top(cli::Filter& filter, cli::FoldRequest& request, const Log& log) {

@@ -5,10 +5,18 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "formats/folded/line.h"
 #include "profile/names.h"
 
 namespace perfpipe::folded {
 namespace {
+
+bool all_end_in_numbers(const profile::Interner& names, const profile::StackTable& stacks) {
+  for (u32 row = 0; row < stacks.size(); ++row) {
+    if (!SplitLine(without_final_blanks(names[stacks.stack(row).back()])).weight) return false;
+  }
+  return true;
+}
 
 // A line is a sequence of words: each name with its semicolon, and the last with its weight. Words
 // are ranked by their text, so that comparing lines takes only comparing numbers.
@@ -18,9 +26,10 @@ class Words {
     std::string text;
     for (u32 label = 0; label < names.size(); ++label)
       texts_.intern(text.assign(names[label]) += ';');
+    const std::string_view gap = all_end_in_numbers(names, stacks) ? kWideGap : " ";
     last_.reserve(stacks.size());
     for (u32 row = 0; row < stacks.size(); ++row) {
-      text.assign(names[stacks.stack(row).back()]).append(" ").append(stacks.weight(row).text());
+      text.assign(names[stacks.stack(row).back()]).append(gap).append(stacks.weight(row).text());
       last_.push_back(texts_.intern(text));
     }
     std::vector<u32> in_order(texts_.size());
@@ -91,8 +100,9 @@ u32 Writer::of_name(std::string_view name) {
   return names_.intern(output_.is_terminal() ? printable(text) : text);
 }
 
-void Writer::write(const profile::StackTable& stacks) const {
+void Writer::write(const profile::StackTable& stacks, const Losses& losses) const {
   constexpr size_t kLookAhead = 8;
+  if (losses.damaged_places != 0) output_.print("{}\n", damage_comment(losses.damaged_places));
   const Words words(names_, stacks);
   const std::vector<Line> lines = sorted_lines(words, stacks);
   for (size_t number = 0; number < lines.size(); ++number) {

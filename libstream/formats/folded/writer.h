@@ -1,5 +1,6 @@
 #pragma once
 
+#include "event/losses.h"
 #include "io/output.h"
 #include "profile/labels.h"
 #include "profile/stack_table.h"
@@ -16,8 +17,9 @@ class Writer final : public profile::Labels {
   u32 of_name(std::string_view name) override;
   u32 of_comm(std::string_view comm) override { return of_name(comm); }
 
-  // Lines come in the order of `LC_ALL=C sort`. No stack may be empty.
-  void write(const profile::StackTable& stacks) const;
+  // Lines come in the order of `LC_ALL=C sort`, after a comment if there was damage. No stack may
+  // be empty.
+  void write(const profile::StackTable& stacks, const Losses& losses = {}) const;
 
  private:
   io::Output& output_;

@@ -78,7 +78,8 @@ Samples any_samples() {
 }
 
 RC_GTEST_PROP(Folding, MatchesAddingAndSortingTheText, ()) {
-  const Samples samples = any_samples();
+  Samples samples = any_samples();
+  samples.push_back({{"a", "b"}, 1});  // If all stacks ended in numbers, their gaps would be wide.
   std::map<std::string, u64> sums;
   for (const auto& [names, period] : samples) {
     std::string stack;
