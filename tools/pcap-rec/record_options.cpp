@@ -144,6 +144,8 @@ void add_record_options(Options& options, recorder::Settings& settings) {
   options.option("-e,--event", "EVENTS", settings.event_lists,
                  "Sample these events (cycles, else cpu-clock)");
   add_sampling_options(options, settings.sampling);
+  options.flag("--off-cpu", settings.off_cpu, "Also record where and how long threads wait");
+  options.flag("--switch-events", settings.switch_events, "Also record each context switch");
   add_scope_options(options, settings);
   options.option("-o,--output", "FILE", settings.output,
                  "Write to FILE, keeping an existing one as FILE.old");

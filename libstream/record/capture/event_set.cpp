@@ -55,10 +55,10 @@ void EventSet::track(Subject subject) {
 }
 
 void EventSet::sample(Subject subject, const CpuList& cpus) {
-  for (const int cpu : cpus) {
+  for (const int cpu : rings_.cpus()) {
     for (u32 index = 0; index < events_.size(); ++index) {
       const Event& event = events_[index];
-      if (!includes(event.cpus, cpu)) continue;
+      if (!includes(event.cpus, cpu) || !(event.on_all_cpus || includes(cpus, cpu))) continue;
       const int leader = event.follows_a_leader() ? leaders_.back().get() : -1;
       Fd opened = open(event.attr, subject, {index, cpu, RingSet::Kind::kSamples}, leader);
       if (!opened) return;

@@ -65,14 +65,16 @@ void Target::attach_to_threads(EventSet& events) {
         if (!attached.insert(tid).second) continue;
         const Subject thread{Subject::Kind::kTask, tid};
         events.track(thread);  // any thread can map code for the others
-        if (sampled_processes_.contains(pid) || std::ranges::count(scope_.tids, tid) != 0) {
-          events.sample(thread, cpus_);
-        }
+        if (samples_thread(pid, tid)) events.sample(thread, cpus_);
       }
     }
     if (attached.size() == known) break;
     may_sample_twice_ = pass > 0;
   }
+}
+
+bool Target::samples_thread(i32 pid, i32 tid) const {
+  return sampled_processes_.contains(pid) || std::ranges::count(scope_.tids, tid) != 0;
 }
 
 std::vector<i32> Target::existing_processes() const {

@@ -28,6 +28,9 @@ class Target {
   explicit Target(const Scope& scope);
 
   const CpuList& cpus() const { return cpus_; }
+  const std::string& cgroup_path() const { return cgroup_path_; }
+  // This says whether -p or -t names the thread.
+  bool samples_thread(i32 pid, i32 tid) const;
 
   // `command` is the target if the scope names nothing else.
   void attach(EventSet& events, i32 command);

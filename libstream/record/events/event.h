@@ -17,6 +17,7 @@ struct Event : perfdata::EventDescription {
   std::string tracepoint;           // "system/name"
   bool names_its_modes = false;     // it has :u, :k or :h
   bool wants_most_precise = false;  // it has :P
+  bool on_all_cpus = false;         // even those that the target leaves out
 
   bool follows_a_leader() const { return group_size == 0; }
 };

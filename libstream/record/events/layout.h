@@ -27,6 +27,10 @@ inline RawRecord native_record(Bytes bytes) {
   return RawRecord::at(bytes.data(), std::endian::native, 0);
 }
 
+inline bool is_switch(const RawRecord& record) {
+  return record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE;
+}
+
 inline size_t id_offset(const RawRecord& record) {
   return record.is_sample() ? RawRecord::kHeaderSize : record.bytes.size() - sizeof(u64);
 }

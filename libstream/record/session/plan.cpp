@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "record/capture/ring_set.h"
 #include "record/events/attributes.h"
+#include "record/waits/wait_samples.h"
 
 namespace perfpipe::recorder {
 namespace {
@@ -58,9 +59,16 @@ std::vector<Event> choose_events(const Settings& settings, const EventSources& s
   for (const std::string& list : settings.event_lists) {
     std::ranges::move(parse_events(list, sources), std::back_inserter(events));
   }
-  if (!events.empty()) return events;
-  events = parse_events("cycles", sources);
-  return is_supported(events) ? events : parse_events("cpu-clock", sources);
+  if (events.empty() && !settings.off_cpu) {
+    events = parse_events("cycles", sources);
+    if (!is_supported(events)) events.clear();
+  }
+  if (events.empty()) events = parse_events("cpu-clock", sources);
+  if (settings.off_cpu || settings.switch_events) {
+    events.push_back(switch_records_event());
+    events.back().on_all_cpus = settings.off_cpu;  // A wait can end on any CPU.
+  }
+  return events;
 }
 
 u64 wanted_ring_size(const Settings& settings, size_t cpu_count) {

@@ -10,7 +10,8 @@
 
 namespace perfpipe::recorder {
 
-// The default event is cycles if the machine can sample them, and otherwise cpu-clock.
+// The default event is cycles if the machine can sample them, and otherwise, or with --off-cpu,
+// cpu-clock.
 std::vector<Event> choose_events(const Settings& settings, const EventSources& sources);
 
 // The size is that of one CPU's sample ring.

@@ -46,6 +46,11 @@ Session::Session(const Settings& settings, std::vector<Event> events, const Trac
       rings_(make_rings(settings)),
       events_(std::move(events)),
       open_events_(open_events(events_, settings, support_, rings_, target, command, log)),
+      waits_(settings.off_cpu
+                 ? std::make_unique<WaitWatcher>(
+                       events_, WaitWatcher::Context{settings.sampling, support_, settings.scope,
+                                                     target, rings_, relay_, log})
+                 : nullptr),
       keeper_(make_keeper(settings, clocks_, log)),
       spool_(destination),
       relay_(events_, keeper_.get(), spool_,
@@ -74,6 +79,7 @@ void Session::start(const Fd& interrupt) {
   synthesize_processes(target_.existing_processes(), settings_.sampling, time,
                        [&](const RawRecord& record) { relay_.take(record, {}); });
   open_events_.start_sampling();
+  if (waits_) waits_->start();
 }
 
 void Session::watch(const Fd& fd) {
@@ -84,25 +90,30 @@ void Session::watch(const Fd& fd) {
 }
 
 void Session::wait_and_drain(std::chrono::nanoseconds timeout) {
+  if (waits_) timeout = std::min(timeout, waits_->time_to_next_look());
   // Polling a ring uses up its readiness, so this takes the news of many at once.
   std::array<epoll_event, 64> ready;
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(timeout).count();
   epoll_wait(epoll_.get(), ready.data(), ready.size(), static_cast<int>(milliseconds));
   drain();
+  if (waits_) waits_->look([this] { drain(); });
 }
 
 void Session::drain() {
   rings_.drain([this](const RawRecord& record) {
-    relay_.take(record, open_events_.source_of(event_id_of(record)));
+    const EventSet::Source source = open_events_.source_of(event_id_of(record));
+    waits_ ? waits_->take(record, source) : relay_.take(record, source);
   });
 }
 
 bool Session::end_round() {
   if (keeper_) keeper_->look_for_perf_maps();
+  if (waits_) waits_->mark_time();
   return relay_.end_round(now(settings_.sampling.clock));
 }
 
 void Session::stop() {
+  if (waits_) waits_->stop();
   open_events_.stop();
   drain();
   const u64 time = now(settings_.sampling.clock);

@@ -6,6 +6,7 @@
 #include "record/events/event_parser.h"
 #include "record/session/settings.h"
 #include "record/stream/relay.h"
+#include "record/waits/wait_watcher.h"
 
 namespace perfpipe::recorder {
 
@@ -42,6 +43,7 @@ class Session {
   RingSet rings_;
   std::vector<Event> events_;
   EventSet open_events_;
+  std::unique_ptr<WaitWatcher> waits_;  // only with --off-cpu
   std::unique_ptr<Keeper> keeper_;
   Spool spool_;
   Relay relay_;

@@ -12,6 +12,8 @@ namespace perfpipe::recorder {
 struct Settings {
   std::vector<std::string> event_lists;
   Sampling sampling;
+  bool off_cpu = false;
+  bool switch_events = false;
   Scope scope;
   std::vector<std::string> command;
   std::optional<u64> duration;  // in nanoseconds

@@ -38,6 +38,8 @@ void Relay::take(const RawRecord& record, EventSet::Source source) {
     take_sample(record, source);
   } else if (record.type == PERF_RECORD_LOST || record.type == PERF_RECORD_LOST_SAMPLES) {
     take_loss(record, source);
+  } else if (is_switch(record)) {
+    take_switch(record, source);
   } else if (is_data_map(record) ? options_.sampling.wants_data_map(object_of(record))
                                  : source.kind != RingSet::Kind::kDataMaps) {
     take_other(record, source);  // the tracker of data repeats what the other one says
@@ -53,14 +55,27 @@ void Relay::take_sample(const RawRecord& sample, EventSet::Source source) {
     return;
   }
   const size_t start = batch_.size();
-  const u64 sample_type = events_[source.event].attr.sample_type;
-  if ((sample_type & PERF_SAMPLE_STACK_USER) != 0) {
-    append_trimmed_sample(sample, sample_type, *processes_.process(pid_of(sample)).space, batch_);
+  const perf_event_attr& attr = events_[source.event].attr;
+  if ((attr.sample_type & PERF_SAMPLE_STACK_USER) != 0) {
+    append_trimmed_sample(sample, attr, *processes_.process(pid_of(sample)).space, batch_);
   } else {
     batch_ += sample.bytes;
   }
   set_id(start + id_offset(sample), source);
   ++tally_.samples;
+  markers_owed_ = kMarkersToRelease;
+}
+
+// These come by the hundred thousand, so they may not use the room that is kept for maps.
+void Relay::take_switch(const RawRecord& record, EventSet::Source source) {
+  if (spool_.backlog() >= options_.buffer_size) {
+    ++unreported_records_;
+    ++tally_.samples_dropped;
+    return;
+  }
+  const size_t start = batch_.size();
+  batch_ += record.bytes;
+  set_id(start + id_offset(record), source);
   markers_owed_ = kMarkersToRelease;
 }
 

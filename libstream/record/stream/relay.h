@@ -41,6 +41,7 @@ class Relay {
 
  private:
   void take_sample(const RawRecord& sample, EventSet::Source source);
+  void take_switch(const RawRecord& record, EventSet::Source source);
   void take_loss(const RawRecord& record, EventSet::Source source);
   void take_other(const RawRecord& record, EventSet::Source source);
   void track(const RawRecord& raw);

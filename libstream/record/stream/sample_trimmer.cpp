@@ -12,13 +12,18 @@ namespace {
 using process::AddressSpace;
 
 constexpr size_t kWord = StackCopy::kWord;
-constexpr size_t kFramePointerIndex = 6;
-constexpr size_t kStackPointerIndex = 7;
+constexpr u64 kFramePointer = 1 << 6;
+constexpr u64 kStackPointer = 1 << 7;
 // A margin stays above the last return address: perf will not read the last word of a copy, and
 // some roots are marked by zeros there.
 constexpr size_t kMargin = 4 * kWord;
 
 u64 word_in(Bytes words, size_t index) { return load<u64>(&words[index * kWord]); }
+
+// A register that the mask leaves out reads as 0.
+u64 register_in(Bytes registers, u64 mask, u64 bit) {
+  return (mask & bit) != 0 ? word_in(registers, std::popcount(mask & (bit - 1))) : 0;
+}
 
 // The end of a map counts, since a call can be its last instruction.
 bool is_code(const AddressSpace& code, u64 word) {
@@ -36,7 +41,8 @@ struct SampleParts {
   Bytes last_fields;
 };
 
-SampleParts split_sample(Bytes sample, u64 sample_type) {
+SampleParts split_sample(Bytes sample, const perf_event_attr& attr) {
+  const u64 sample_type = attr.sample_type;
   constexpr u64 kFixedFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
                                PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU |
                                PERF_SAMPLE_PERIOD;
@@ -55,15 +61,15 @@ SampleParts split_sample(Bytes sample, u64 sample_type) {
   if ((sample_type & PERF_SAMPLE_RAW) != 0) cursor.take(cursor.read<u32>("raw size"), "raw");
   const u64 abi = cursor.read<u64>("register ABI");
   const size_t register_count =
-      abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : std::popcount(kUserRegisters);
+      abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : std::popcount(attr.sample_regs_user);
   const Bytes registers = cursor.take_array(register_count, kWord, "registers");
   parts.raw_and_registers = after_chain.substr(0, after_chain.size() - cursor.remaining());
 
   Bytes stack = cursor.take(cursor.read<u64>("stack size"), "stack");
   if (!stack.empty()) stack = stack.substr(0, cursor.read<u64>("valid stack size"));
   if (abi == PERF_SAMPLE_REGS_ABI_64) {
-    parts.copy = {word_in(registers, kStackPointerIndex), stack};
-    parts.frame_pointer = word_in(registers, kFramePointerIndex);
+    parts.copy = {register_in(registers, attr.sample_regs_user, kStackPointer), stack};
+    parts.frame_pointer = register_in(registers, attr.sample_regs_user, kFramePointer);
   }
   parts.last_fields = cursor.rest();
   return parts;
@@ -110,9 +116,9 @@ void zero_all_but_addresses(const StackCopy& copy, const AddressSpace& code, cha
 
 }  // namespace
 
-void append_trimmed_sample(const RawRecord& sample, u64 sample_type, const AddressSpace& code,
-                           std::string& out) {
-  const SampleParts parts = split_sample(sample.bytes, sample_type);
+void append_trimmed_sample(const RawRecord& sample, const perf_event_attr& attr,
+                           const AddressSpace& code, std::string& out) {
+  const SampleParts parts = split_sample(sample.bytes, attr);
   const StackEnd end = find_stack_end(parts.copy, pid_of(sample), tid_of(sample));
   const StackCopy copy = up_to_last_return_address(parts.copy.up_to(end.address), code);
   const Bytes user_chain = chain_runs_past(copy, end.kind, parts, code) ? parts.user_chain : "";

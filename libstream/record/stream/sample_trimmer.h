@@ -14,7 +14,7 @@ namespace perfpipe::recorder {
 //   data. Then all but the addresses that an unwinder follows is zeroed.
 // - The user's frame-pointer chain stays only if it runs on past the copy, since perf would show
 //   it as well as its own unwinding.
-void append_trimmed_sample(const RawRecord& sample, u64 sample_type,
+void append_trimmed_sample(const RawRecord& sample, const perf_event_attr& attr,
                            const process::AddressSpace& code, std::string& out);
 
 }  // namespace perfpipe::recorder

@@ -5,8 +5,9 @@
 
 namespace perfpipe::symbolize {
 
-// Joins samples that have the same event, task and sites, like `uniq -c` without the sort. When its
-// table is full it passes all on and starts afresh, so equal samples may come out more than once.
+// Joins samples that have the same event, task, state and sites, like `uniq -c` without the sort.
+// When its table is full it passes all on and starts afresh, so equal samples may come out more
+// than once.
 class Merge final : public Stage {
  public:
   static constexpr size_t kDefaultCapacity = size_t{8} << 20;

@@ -21,14 +21,15 @@ bool SampleSums::add(const Sample& sample) {
 SampleSums::Sum& SampleSums::sum_of(const Sample& sample) {
   constexpr size_t kSlotSize = 48;  // This includes its share of the empty slots.
   const u32 context = context_of(sample);
-  const u64 flags = static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
+  const u64 state = sample.state ? 1 + static_cast<u64>(*sample.state) : 0;
+  const u64 flags = state << 8 | static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
   const Fingerprint stack = Fingerprint::of(bytes_of(sample.sites.data(), sample.sites.size()));
   const auto [number, is_new] = sum_numbers_.try_emplace(stack.with(context, flags), sums_.size());
   if (!is_new) return sums_[number->second];
 
   callers_.add(sample.sites.subspan(1));
   sums_.push_back({0, 0, sample.sites.front(), context, static_cast<u32>(deltas_.size()),
-                   sample.mode, sample.truncated});
+                   sample.mode, sample.truncated, sample.state});
   deltas_.resize(deltas_.size() + sample.counters.size());
   size_ += kSlotSize + sizeof(Sum) + sample.counters.size() * sizeof(u64);
   return sums_.back();
@@ -81,6 +82,7 @@ void SampleSums::for_each(const std::function<void(Sample&)>& visit) const {
     sample.mode = sum.mode;
     sample.ip = sum.innermost.ip;
     sample.truncated = sum.truncated;
+    sample.state = sum.state;
     sample.counters = counters;
     sample.sites = stack;
     visit(sample);

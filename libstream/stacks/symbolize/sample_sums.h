@@ -11,7 +11,7 @@
 
 namespace perfpipe::symbolize {
 
-// The count and period of each distinct event, task and stack.
+// The count and period of each distinct event, task, state and stack.
 class SampleSums {
  public:
   // False, with nothing added, if a sum would overflow.
@@ -40,6 +40,7 @@ class SampleSums {
     u32 first_delta;  // in deltas_
     CpuMode mode;
     bool truncated;
+    std::optional<WaitState> state;
   };
 
   u32 context_of(const Sample& sample);

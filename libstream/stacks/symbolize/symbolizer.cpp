@@ -5,6 +5,7 @@
 #include "stacks/symbolize/redact.h"
 #include "stacks/symbolize/track.h"
 #include "stacks/symbolize/unwind.h"
+#include "stacks/waits/waits.h"
 
 namespace perfpipe::symbolize {
 
@@ -14,8 +15,11 @@ struct Symbolizer::Stages {
         redact({owner.settings_.keep_command_line, !owner.settings_.merge}, owner.output_),
         name(sites, owner.settings_.ids_on_all_frames, owner.summary_, redact),
         merge(name),
-        unwind(recording, machine, sites, owner.summary_, owner.library_.log(),
-               owner.settings_.merge ? static_cast<Sink&>(merge) : name),
+        waits(sites,
+              {.comm_of = [this](const Sample& sample) { return machine.comm_of(sample); },
+               .keep_switches = !owner.settings_.merge},
+              owner.settings_.merge ? static_cast<Sink&>(merge) : name),
+        unwind(recording, machine, sites, owner.summary_, owner.library_.log(), waits),
         track(machine, unwind) {}
 
   sites::SiteTable sites;
@@ -23,6 +27,7 @@ struct Symbolizer::Stages {
   Redact redact;
   Name name;
   Merge merge;
+  waits::Waits waits;
   Unwind unwind;
   Track track;
 };

@@ -58,7 +58,10 @@ Stacks trimmed(const Stacks& stacks) {
   process::AddressSpace code;
   code.map({kCode, kCode + 0x1000, 0, nullptr, {}});
   std::string out;
-  append_trimmed_sample(native_record(sample_of(stacks)), kSampleType, code, out);
+  perf_event_attr attr{};
+  attr.sample_type = kSampleType;
+  attr.sample_regs_user = kUserRegisters;
+  append_trimmed_sample(native_record(sample_of(stacks)), attr, code, out);
 
   EXPECT_EQ(load<perf_event_header>(out.data()).size, out.size());
   Cursor cursor(out);

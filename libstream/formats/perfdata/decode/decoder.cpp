@@ -209,7 +209,7 @@ void Decoder::announce_events() {
 }
 
 void Decoder::send(Record record) {
-  if (record.is<Exit>()) samples_.forget_thread(record.stamp().tid);
+  samples_.note(record);
   in_head_ ? held_.push_back(std::move(record)) : sink_.on_record(record);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "event/wait_events.h"
 #include "formats/perfdata/decode/sample_details.h"
 
 namespace perfpipe::perfdata {
@@ -67,6 +68,16 @@ void SampleDecoder::set_arch(std::string_view arch) {
 
 void SampleDecoder::set_tracing_data(tracepoint::TracingData data) {
   tracepoints_ = std::make_unique<tracepoint::Tracepoints>(std::move(data));
+}
+
+void SampleDecoder::note(const Record& record) {
+  const Stamp& stamp = record.stamp();
+  if (record.is<Exit>()) {
+    thread_counts_.erase(stamp.tid);
+    later_threads_.erase(stamp.tid);
+  } else if ((record.is<Fork>() || record.is<Comm>()) && stamp.pid != stamp.tid) {
+    later_threads_.insert(stamp.tid);
+  }
 }
 
 inline void SampleDecoder::read_callchain(Cursor& in) {
@@ -165,11 +176,28 @@ void SampleDecoder::read_rare_fields(Cursor& in, const Attr& attr) {
 }
 
 void SampleDecoder::read_raw(Cursor& in, const Attr& attr) {
-  const Bytes payload = in.take(in.read<u32>("raw size"), "raw");
+  const u32 size = in.read<u32>("raw size");
+  if (sample_.event == kPerfOffCpuEvent) return read_wait(in.split(size, "raw"));
+  const Bytes payload = in.take(size, "raw");
   if (!wants_details_) return;
   const bool is_described = attr.type == PERF_TYPE_TRACEPOINT && tracepoints_ &&
                             tracepoints_->describe(attr.config, payload, sample_.details);
   if (!is_described) sample_.details.add("raw", to_hex(payload));
+}
+
+// Newer versions of `perf record --off-cpu` write a wait from a BPF program. The sample's own
+// fields are then those of whichever task left the CPU, and the wait is in the payload.
+void SampleDecoder::read_wait(Cursor payload) {
+  sample_.pid = payload.read<i32>("pid");
+  sample_.tid = payload.read<i32>("tid");
+  // The versions that began this have the two the wrong way round in a long wait.
+  if (later_threads_.contains(sample_.pid)) std::swap(sample_.pid, sample_.tid);
+  sample_.period = payload.read<u64>("period");
+  read_callchain(payload);
+  const std::span<const u64> chain = sample_.callchain.value_or(std::span<const u64>());
+  const auto innermost = std::ranges::find_if_not(chain, is_context_marker);
+  sample_.ip = innermost == chain.end() ? 0 : *innermost;
+  sample_.mode = CpuMode::kUser;
 }
 
 void SampleDecoder::read_branches(Cursor& in, const Attr& attr) {

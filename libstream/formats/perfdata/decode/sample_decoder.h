@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "event/record.h"
 #include "event/sample.h"
 #include "formats/perfdata/event_table.h"
 #include "formats/tracepoint/tracepoints.h"
@@ -24,7 +25,8 @@ class SampleDecoder {
 
   // Works out the deltas of the sample last decoded. Call it once for each, in time order.
   void advance_counters();
-  void forget_thread(i32 tid) { thread_counts_.erase(tid); }
+  // Call it for every other record, in time order too.
+  void note(const Record& record);
 
  private:
   using Counts = HashMap<u64, u64>;  // the latest value of each counter
@@ -33,6 +35,7 @@ class SampleDecoder {
   void read_callchain(Cursor& in);
   void read_rare_fields(Cursor& in, const Attr& attr);
   void read_raw(Cursor& in, const Attr& attr);
+  void read_wait(Cursor payload);
   void read_branches(Cursor& in, const Attr& attr);
   void read_registers(Cursor& in, u64 mask, Registers& registers) const;
   void read_user_stack(Cursor& in);
@@ -48,6 +51,7 @@ class SampleDecoder {
   std::vector<Counter> counters_;
   std::vector<u64> counter_keys_;
   bool counts_per_thread_ = false;
+  HashSet<i32> later_threads_;  // those that are not the first of their process
   Counts counts_;
   HashMap<i32, Counts> thread_counts_;
 };

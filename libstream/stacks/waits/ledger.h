@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "event/sink.h"
+#include "stacks/waits/spans.h"
+
+namespace perfpipe::waits {
+
+// A sample's stack, kept for later. An empty one is not known.
+struct Stack {
+  std::vector<SiteEntry> sites;  // innermost first
+  CpuMode mode = CpuMode::kUnknown;
+  bool truncated = false;
+
+  static Stack of(const Sample& sample) {
+    return {{sample.sites.begin(), sample.sites.end()}, sample.mode, sample.truncated};
+  }
+  bool is_known() const { return !sites.empty(); }
+};
+
+// This turns one thread's time into samples.
+struct Ledger {
+  Sink& next;
+  std::string_view clock_event;  // that of time on a CPU
+  SiteEntry unknown;             // stands for a stack, or the inner part of one, that nobody saw
+  i32 pid = -1;
+  i32 tid = -1;
+  std::string comm;
+
+  // With no state, the thread was running.
+  void charge(Span span, std::optional<WaitState> state, const Stack& stack) const;
+};
+
+}  // namespace perfpipe::waits
