@@ -16,7 +16,7 @@ the recording's span. A stream that has the first and lacks the second is damage
 promise no end, and are whole if they stop between records.
 
 samply 0.13 reads no recording in pipe mode, whoever wrote it, and says "NoAttributes". Give it the
-file that *perf inject -i - -o* _FILE_ makes of ours.
+file that *perf inject -i* _OURS_ *-o* _FILE_ writes.
 
 # NDJSON
 

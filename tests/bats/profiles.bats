@@ -126,7 +126,7 @@ own_self() {
   needs samply perf
   needs_perf_events
   pcap-rec -q --call-graph fp -o ours.data -- "$(compiled shares.c -O1 -g -fno-omit-frame-pointer)"
-  perf inject -i - -o file.data <ours.data
+  perf inject -i ours.data -o file.data
   samply import --save-only -o profile.json file.data
   jq -e '[.threads[].samples.length] | add > 0' profile.json
 }

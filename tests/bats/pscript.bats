@@ -87,11 +87,11 @@ same_as_perf() {
 
 @test "every line of --header is one of perf's" {
   record_family -e '{cpu-clock,page-faults}:u' -F 500 --call-graph dwarf
-  psym perf.data | pscript --header-only >ours
+  psym --cmdline perf.data | pscript --header-only >ours
   perf script --header-only >theirs
   run -1 grep -vxFf theirs ours
   [ "$(grep -c -e '^# event : name' -e '^# group' -e '^# cmdline' -e '^# hostname' ours)" = 5 ]
-  psym --cmdline perf.data | pscript --header | cmp - <(cat ours && psym perf.data | pscript)
+  psym --cmdline perf.data | pscript --header | cmp - <(cat ours && psym --cmdline perf.data | pscript)
 }
 
 @test "lost records" {
