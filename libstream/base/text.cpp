@@ -97,6 +97,17 @@ std::string printable(Bytes bytes) {
   return text;
 }
 
+std::optional<u64> parse_size(std::string_view text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::optional<u64> number = parse_number<u64>(text.substr(0, digits));
+  text.remove_prefix(digits);
+  const size_t power = text.empty() ? 0 : std::string_view("KMGT").find(std::toupper(text[0])) + 1;
+  text.remove_prefix(power != 0 ? 1 : 0);
+  const bool is_unit = text.empty() || text == "B" || text == "iB";
+  if (!number || !is_unit || *number > ~u64{0} >> 10 * power) return std::nullopt;
+  return *number << 10 * power;
+}
+
 std::string human_size(u64 bytes) {
   if (bytes < 1000) return fmt::format("{} B", bytes);
   double size = static_cast<double>(bytes) / 1000;

@@ -58,5 +58,7 @@ std::string printable(Bytes bytes);
 
 // Such as "12.3 MB".
 std::string human_size(u64 bytes);
+// The bytes in a size such as "512", "100K" or "2GiB". Each letter is a power of 1024.
+std::optional<u64> parse_size(std::string_view text);
 
 }  // namespace perfpipe

@@ -14,7 +14,8 @@ void for_each_view(Sample& sample, Visit visit) {
   if (sample.callchain) visit(*sample.callchain);
   if (sample.user_stack) visit(*sample.user_stack);
   if (sample.comm) visit(*sample.comm);
-  visit(sample.event);
+  for (auto* text : {&sample.event, &sample.cgroup_path, &sample.unit, &sample.container})
+    visit(*text);
 }
 
 }  // namespace

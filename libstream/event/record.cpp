@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "event/loss_fields.h"
+
 namespace perfpipe {
 namespace {
 
@@ -119,6 +121,10 @@ Body ksymbol(const Fields& f) {
 
 Body auxtrace(const Fields& f) { return Auxtrace{number(f["size"])}; }
 
+Body cgroup(const Fields& f) { return Cgroup{number(f["cgroup"]), text(f["path"])}; }
+Body window(const Fields& f) { return WindowEnd{Window::from(f), losses_in(f["losses"].fields())}; }
+Body losses(const Fields& f) { return StoredLosses{losses_in(f)}; }
+
 Body damage(const Fields& f) {
   const bool has_line = !f["line"].is_null();
   return Damage{text(f["input"]), has_line ? Damage::Unit::kLine : Damage::Unit::kOffset,
@@ -129,6 +135,13 @@ Fields fields_of(const Damage& damage) {
   Fields fields{{std::string(damage.unit_name()), damage.position}, {"cause", damage.cause}};
   if (!damage.input.empty()) fields.add("input", damage.input);
   if (damage.unlisted != 0) fields.add("unlisted", damage.unlisted);
+  return fields;
+}
+
+Fields fields_of(const WindowEnd& end) {
+  Fields fields = end.window.fields();
+  if (Fields losses = fields_of(end.losses); !losses.empty())
+    fields.add("losses", std::move(losses));
   return fields;
 }
 
@@ -155,6 +168,9 @@ constexpr auto kTypes = std::to_array<Type>({
     {"feature", feature},
     {"attr", attr},
     {"build_id", build_id},
+    {"cgroup", cgroup},
+    {"window", window},
+    {"losses", losses},
     {"damage", damage},
 });
 
@@ -168,6 +184,7 @@ Record::Record(std::string type, Fields fields)
 
 Record::Record(const Header& header) : Record("header", {{"version", header.version}}) {}
 Record::Record(const Damage& damage) : Record("damage", fields_of(damage)) {}
+Record::Record(const WindowEnd& end) : Record("window", fields_of(end)) {}
 
 // These are out of line, since every file would otherwise compile its own copy for each type.
 Record::Record(const Record&) = default;

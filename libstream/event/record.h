@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "event/cpu_mode.h"
+#include "event/losses.h"
 #include "event/object_id.h"
 #include "event/value.h"
+#include "event/window.h"
 
 namespace perfpipe {
 
@@ -136,6 +138,23 @@ struct Auxtrace {
   u64 size = 0;
 };
 
+// The name of a cgroup, which samples give by its id.
+struct Cgroup {
+  u64 id = 0;
+  std::string path;
+};
+
+// All the sums of a window have come. Late samples open it again, and it gets another of these.
+struct WindowEnd {
+  Window window;
+  Losses losses;  // what the records of loss and damage have said of it
+};
+
+// A history has only the totals of what its recordings lost.
+struct StoredLosses {
+  Losses losses;
+};
+
 // A part of the input could not be read.
 struct Damage {
   enum class Unit : u8 { kOffset, kLine };
@@ -151,11 +170,13 @@ struct Damage {
 class Record {
  public:
   using Body = std::variant<std::monostate, Header, End, Throttle, Feature, EventAttr, Mapping,
-                            BuildIdList, Comm, Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Damage>;
+                            BuildIdList, Comm, Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Cgroup,
+                            WindowEnd, StoredLosses, Damage>;
 
   Record(std::string type, Fields fields);
   explicit Record(const Header& header);
   explicit Record(const Damage& damage);
+  explicit Record(const WindowEnd& end);
   Record(const Record&);
   Record(Record&&) noexcept;
   Record& operator=(const Record&);

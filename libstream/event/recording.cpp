@@ -27,6 +27,8 @@ void Recording::note(const Record& record) {
     lost_[static_cast<size_t>(lost->kind)] += lost->count;
   } else if (const auto* damage = record.as<Damage>()) {
     losses_.damaged_places += 1 + damage->unlisted;
+  } else if (const auto* stored = record.as<StoredLosses>()) {
+    losses_ += stored->losses;
   } else if (record.is<Throttle>()) {
     ++losses_.throttles;
   }
@@ -56,7 +58,7 @@ const EventAttr* Recording::attr_of(std::string_view event) const {
 Losses Recording::losses() const {
   const auto [in_rings, elsewhere, in_totals] = lost_;
   Losses losses = losses_;
-  losses.samples = std::max(in_rings, in_totals) + elsewhere;
+  losses.samples += std::max(in_rings, in_totals) + elsewhere;
   return losses;
 }
 

@@ -11,9 +11,10 @@ WaitState wait_state_named(std::string_view name) {
 }
 
 void Sample::reset() {
-  event = {};
+  event = cgroup_path = unit = container = {};
   pid = tid = -1;
-  time = ip = addr = count = std::nullopt;
+  time = ip = addr = count = cgroup = std::nullopt;
+  window.reset();
   cpu.reset();
   state.reset();
   period = 1;

@@ -8,6 +8,7 @@
 #include "event/frame.h"
 #include "event/registers.h"
 #include "event/value.h"
+#include "event/window.h"
 
 namespace perfpipe {
 
@@ -42,6 +43,7 @@ struct Sample {
   std::optional<Address> ip;
   bool exact_ip = false;
   std::optional<Address> addr;
+  std::optional<u64> cgroup;          // its id
   std::span<const Counter> counters;  // `read` in NDJSON
   Registers regs;                     // the user's
 
@@ -54,13 +56,20 @@ struct Sample {
 
   // After psym.
   std::optional<std::string_view> comm;
+  std::string_view cgroup_path;
+  std::string_view unit;              // systemd's
+  std::string_view container;         // its id
   std::span<const StackEntry> stack;  // innermost first; never empty after psym
   bool truncated = false;
   std::optional<WaitState> state;  // present for a wait, which lasts from `time` for `period`
   std::optional<u64> count;        // present once samples are merged
+  std::optional<Window> window;    // if they are merged by window, which starts at `time`
 
   // All other fields, known or not: branch stacks, data sources, tracepoint payloads.
   Fields details;
+
+  // Only a single wait lasts. A sum of them has no place in time but its window.
+  u64 duration() const { return state && !window ? period : 0; }
 
   // Registers and stack copies can hold any of a program's secrets.
   bool holds_process_memory() const {

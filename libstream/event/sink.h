@@ -18,7 +18,8 @@ class Sink {
   virtual void on_record(const Record& /*record*/) {}
   // A stage may change the sample before passing it on.
   virtual void on_sample(Sample& sample) = 0;
-  // The input is about to wait for more. What was held back only for speed should go on.
+  // The input is about to wait for more. What was held back only for speed should go on. While the
+  // input stays silent, this comes again several times a second.
   virtual void on_pause() {}
   // The recording is over. Its frames go with it, and the next one's are numbered from 0 again.
   virtual void on_end() {}

@@ -147,7 +147,11 @@ size_t Input::read_decompressed(std::span<char> into) {
 }
 
 size_t Input::read_from_fd(std::span<char> into) {
-  if (on_blocking_ && !is_regular_file() && !wait_until_readable(fd_, 0)) on_blocking_();
+  constexpr int kSilenceInMilliseconds = 250;
+  if (on_blocking_ && !is_regular_file()) {
+    for (int wait = 0; !wait_until_readable(fd_, wait); wait = kSilenceInMilliseconds)
+      on_blocking_();
+  }
   ssize_t size = 0;
   while ((size = read(fd_.get(), into.data(), into.size())) < 0) {
     if (errno != EAGAIN && errno != EINTR) throw_errno("cannot read {}", name_);

@@ -44,7 +44,7 @@ class Input {
   // unlinked private file.
   MappedFile map();
 
-  // The hook is called before each read that would wait.
+  // The hook is called before each read that would wait, and now and then while it waits.
   void on_blocking(std::function<void()> hook) {
     (compressed_ ? *compressed_ : *this).on_blocking_ = std::move(hook);
   }

@@ -62,7 +62,7 @@ void Aggregator::on_sample(Sample& sample) {
   Admitted entry{.weight = Weight(by_period ? delta_of_sampled_event(sample) : count),
                  .count = count,
                  .time = sample.time,
-                 .duration = sample.state ? sample.period : 0,
+                 .duration = sample.duration(),
                  .pid = sample.pid,
                  .tid = sample.tid,
                  .comm = sample.comm.value_or("")};
@@ -100,7 +100,7 @@ void Aggregator::note_time(const Sample& sample) {
     if (!times.is_empty()) throw_needs_time("--time", sample.count.has_value());
     return;
   }
-  const TimeRange own{*sample.time, end_of(*sample.time, sample.state ? sample.period : 0)};
+  const TimeRange own{*sample.time, end_of(*sample.time, sample.duration())};
   if (!span_) {
     span_ = own;
     start_ = own.first;

@@ -22,9 +22,10 @@ struct TaskKey {
   Value (*of)(const Sample&);
 
   static Value id(i32 number) { return number < 0 ? Value() : Value(number); }
+  static Value text(std::string_view name) { return name.empty() ? Value() : Value(name); }
 };
 
-inline constexpr std::array<TaskKey, 4> kTaskKeys = {{
+inline constexpr std::array<TaskKey, 7> kTaskKeys = {{
     {"comm", "Command", "names of threads", "-c,--comm,--comms", "NAME,...",
      "Keep only threads of these names", false,
      [](const Sample& sample) { return TaskKey::Value(sample.comm.value_or("")); }},
@@ -34,6 +35,12 @@ inline constexpr std::array<TaskKey, 4> kTaskKeys = {{
      [](const Sample& sample) { return TaskKey::id(sample.tid); }},
     {"cpu", "CPU", "CPU numbers", "-C,--cpu", "CPU,...", "Keep only what ran on these CPUs", true,
      [](const Sample& sample) { return TaskKey::id(static_cast<i32>(sample.cpu.value_or(~0U))); }},
+    {"cgroup", "Cgroup", "cgroups", "--cgroup", "PATH,...", "Keep only these cgroups", false,
+     [](const Sample& sample) { return TaskKey::text(sample.cgroup_path); }},
+    {"unit", "Unit", "systemd units", "--unit", "UNIT,...", "Keep only these systemd units", false,
+     [](const Sample& sample) { return TaskKey::text(sample.unit); }},
+    {"container", "Container", "containers", "--container", "ID,...", "Keep only these containers",
+     false, [](const Sample& sample) { return TaskKey::text(sample.container); }},
 }};
 
 // This is the only one that folded text has.

@@ -83,7 +83,7 @@ std::string with_dates_joined(std::string list) {
 }  // namespace
 
 std::optional<u64> parse_duration(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, u64>, 9> kUnits = {
+  static constexpr std::array<std::pair<std::string_view, u64>, 10> kUnits = {
       {{"", kSecond},
        {"ns", 1},
        {"us", 1000},
@@ -92,7 +92,8 @@ std::optional<u64> parse_duration(std::string_view text) {
        {"s", kSecond},
        {"m", 60 * kSecond},
        {"min", 60 * kSecond},
-       {"h", 3600 * kSecond}}};
+       {"h", 3600 * kSecond},
+       {"d", 86400 * kSecond}}};
   const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<u64> number = billionths_in(text.substr(0, digits));
   for (const auto& [name, size] : kUnits) {

@@ -1,6 +1,7 @@
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "cli/search_options.h"
+#include "cli/window_option.h"
 #include "formats/ndjson/writer.h"
 #include "stacks/symbolize/symbolizer.h"
 
@@ -14,6 +15,8 @@ int main(int argc, char** argv) {
     symbolize::Settings settings;
     bool strict = false;
     options.flag("--merge", settings.merge, "Join equal samples into one line with a count");
+    cli::add_window_option(options, "--window", settings.window_ms,
+                           "Merge each such stretch of the clock by itself, such as 60s");
     options.flag("--inline", settings.style.inlines, "Show inlined functions (the default)");
     options.flag("--no-inline", settings.style.inlines, "Show physical frames only", false);
     options.flag("--lines", settings.style.lines, "Add source files and lines");
@@ -26,6 +29,7 @@ int main(int argc, char** argv) {
     options.option("-k,--vmlinux", "FILE", settings.vmlinux, "Name the kernel from this image");
     options.flag("--strict", strict, "Fail if any name, frame or sample is missing");
     options.parse(argc, argv);
+    settings.merge |= settings.window_ms != 0;
 
     ndjson::Writer writer(filter.output());
     symbolize::Symbolizer symbolizer(settings, log, writer);

@@ -32,6 +32,22 @@ void Text::parse(const Member& member, std::string& bytes, Storage& /*storage*/)
 }
 
 // Chains are most of what pevt-decode writes, so room is made once for all entries.
+void WindowBounds::write(Json& json, const Window& window) {
+  fmt::format_to(fmt::appender(json), R"({{"start_ms":{},"end_ms":{}}})", window.start_ms,
+                 window.end_ms);
+}
+
+void WindowBounds::parse(const Member& member, Window& window, Storage& /*storage*/) {
+  window = Window::from(to_value(member.value).fields());
+  if (window.end_ms <= window.start_ms) throw_wrong_kind(member, "a start_ms and a later end_ms");
+}
+
+bool WindowBounds::match(std::string_view& text, Window& window, Storage& storage) {
+  return take_prefix(text, R"({"start_ms":)") && Decimal::match(text, window.start_ms, storage) &&
+         take_prefix(text, R"(,"end_ms":)") && Decimal::match(text, window.end_ms, storage) &&
+         take_prefix(text, "}") && window.start_ms < window.end_ms;
+}
+
 void Callchain::write(Json& json, std::span<const u64> chain) {
   constexpr size_t kRoomPerEntry = 32;
   json.push_back('[');

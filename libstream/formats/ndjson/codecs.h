@@ -115,6 +115,12 @@ struct Word {
   }
 };
 
+struct WindowBounds {
+  static void write(Json& json, const Window& window);
+  static void parse(const Member& member, Window& window, Storage& storage);
+  static bool match(std::string_view& text, Window& window, Storage& storage);
+};
+
 struct Callchain {
   static void write(Json& json, std::span<const u64> chain);
   static void parse(const Member& member, std::span<const u64>& chain, Storage& storage);

@@ -16,6 +16,11 @@ namespace perfpipe::ndjson {
   visit("comm", sample.comm, Text());
   visit("pid", sample.pid, Always<Decimal>());
   visit("tid", sample.tid, Always<Decimal>());
+  visit("cgroup", sample.cgroup, Decimal());
+  visit("cgroup_path", sample.cgroup_path, Text());
+  visit("unit", sample.unit, Text());
+  visit("container", sample.container, Text());
+  visit("window", sample.window, WindowBounds());
   visit("time", sample.time, Decimal());
   visit("cpu", sample.cpu, Decimal());
   visit("period", sample.period, Always<Decimal>());

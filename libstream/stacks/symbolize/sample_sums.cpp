@@ -37,6 +37,7 @@ SampleSums::Sum& SampleSums::sum_of(const Sample& sample) {
 
 bool SampleSums::Context::describes(const Sample& sample) const {
   return pid == sample.pid && event == sample.event && comm == sample.comm.value_or("") &&
+         cgroup == sample.cgroup && cgroup_path == sample.cgroup_path &&
          std::ranges::equal(counter_events, sample.counters, {}, {}, &Counter::event);
 }
 
@@ -44,10 +45,18 @@ u32 SampleSums::context_of(const Sample& sample) {
   const auto [latest, is_new_thread] = latest_context_.try_emplace(sample.tid);
   if (!is_new_thread && contexts_[latest->second].describes(sample)) return latest->second;
 
-  Context context{
-      std::string(sample.event), std::string(sample.comm.value_or("")), sample.pid, sample.tid, {}};
-  std::string key = fmt::format("{} {} {} {}{}", sample.pid, sample.tid, context.comm.size(),
-                                context.comm, context.event);
+  Context context{.event = std::string(sample.event),
+                  .comm = std::string(sample.comm.value_or("")),
+                  .pid = sample.pid,
+                  .tid = sample.tid,
+                  .cgroup = sample.cgroup,
+                  .cgroup_path = std::string(sample.cgroup_path),
+                  .unit = std::string(sample.unit),
+                  .container = std::string(sample.container)};
+  std::string key =
+      fmt::format("{} {} {} {} {} {}{}{}", sample.pid, sample.tid, sample.cgroup.value_or(0),
+                  context.comm.size(), context.cgroup_path.size(), context.comm,
+                  context.cgroup_path, context.event);
   for (const Counter& counter : sample.counters) {
     (key += '\0') += context.counter_events.emplace_back(counter.event);
   }
@@ -77,6 +86,10 @@ void SampleSums::for_each(const std::function<void(Sample&)>& visit) const {
     sample.comm = context.comm;
     sample.pid = context.pid;
     sample.tid = context.tid;
+    sample.cgroup = context.cgroup;
+    sample.cgroup_path = context.cgroup_path;
+    sample.unit = context.unit;
+    sample.container = context.container;
     sample.count = sum.count;
     sample.period = sum.period;
     sample.mode = sum.mode;

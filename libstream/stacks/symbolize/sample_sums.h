@@ -27,7 +27,11 @@ class SampleSums {
     std::string comm;
     i32 pid;
     i32 tid;
-    std::vector<std::string> counter_events;
+    std::optional<u64> cgroup;
+    std::string cgroup_path;
+    std::string unit;
+    std::string container;
+    std::vector<std::string> counter_events = {};
 
     bool describes(const Sample& sample) const;
   };

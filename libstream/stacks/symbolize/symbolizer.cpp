@@ -5,6 +5,7 @@
 #include "stacks/symbolize/redact.h"
 #include "stacks/symbolize/track.h"
 #include "stacks/symbolize/unwind.h"
+#include "stacks/symbolize/windows.h"
 #include "stacks/waits/waits.h"
 
 namespace perfpipe::symbolize {
@@ -15,18 +16,25 @@ struct Symbolizer::Stages {
         redact({owner.settings_.keep_command_line, !owner.settings_.merge}, owner.output_),
         name(sites, owner.settings_.ids_on_all_frames, owner.summary_, redact),
         merge(name),
+        windows(recording, owner.settings_.window_ms, name),
         waits(sites,
               {.comm_of = [this](const Sample& sample) { return machine.comm_of(sample); },
                .keep_switches = !owner.settings_.merge},
-              owner.settings_.merge ? static_cast<Sink&>(merge) : name),
+              after_waits(owner.settings_)),
         unwind(recording, machine, sites, owner.summary_, owner.library_.log(), waits),
         track(machine, unwind) {}
+
+  Sink& after_waits(const Settings& settings) {
+    if (settings.window_ms != 0) return windows;
+    return settings.merge ? static_cast<Sink&>(merge) : name;
+  }
 
   sites::SiteTable sites;
   track::Machine machine;
   Redact redact;
   Name name;
   Merge merge;
+  Windows windows;
   waits::Waits waits;
   Unwind unwind;
   Track track;

@@ -11,6 +11,7 @@ namespace perfpipe::symbolize {
 struct Settings : sites::Settings {
   bool ids_on_all_frames = false;
   bool merge = false;
+  u64 window_ms = 0;  // 0 merges the whole recording
   bool keep_command_line = false;
 };
 

@@ -172,7 +172,9 @@ void SampleDecoder::read_rare_fields(Cursor& in, const Attr& attr) {
   if (attr.samples(PERF_SAMPLE_BRANCH_STACK)) read_branches(in, attr);
   if (attr.samples(PERF_SAMPLE_REGS_USER)) read_registers(in, attr.sample_regs_user, sample_.regs);
   if (attr.samples(PERF_SAMPLE_STACK_USER)) read_user_stack(in);
-  if (wants_details_ && attr.samples(kLastDetails)) read_last_details(in, attr);
+  // The cgroup is no detail, but lies among them.
+  if (attr.samples(wants_details_ ? kLastDetails : u64{PERF_SAMPLE_CGROUP}))
+    read_last_details(in, attr);
 }
 
 void SampleDecoder::read_raw(Cursor& in, const Attr& attr) {
@@ -266,7 +268,7 @@ void SampleDecoder::read_last_details(Cursor& in, const Attr& attr) {
     if (!registers.empty()) details.add("regs_intr", describe_registers(registers));
   }
   pattern(PERF_SAMPLE_PHYS_ADDR, "phys_addr");
-  number(PERF_SAMPLE_CGROUP, "cgroup");
+  if (attr.samples(PERF_SAMPLE_CGROUP)) sample_.cgroup = in.read<u64>("cgroup");
   number(PERF_SAMPLE_DATA_PAGE_SIZE, "data_page_size");
   number(PERF_SAMPLE_CODE_PAGE_SIZE, "code_page_size");
   if (attr.samples(PERF_SAMPLE_AUX)) {
