@@ -33,12 +33,16 @@ The options that all filters share, and the exit status, are in *perfpipe*(7).
 	instead. _KIND_ limits it to *hw*, *sw*, *trace*, *raw* or *break* events; _KIND_*:* alone hides
 	them. The fields are:
 
-	comm, pid, tid, cpu, time, period, event, trace, addr, data_src, weight, ins_lat, ip, sym,
-	symoff, dso, srcline, iregs, uregs, brstack, phys_addr, data_page_size, code_page_size
+	comm, pid, tid, cpu, tod, time, period, event, trace, addr, data_src, weight, ins_lat, ip,
+	sym, symoff, dso, srcline, iregs, uregs, brstack, phys_addr, data_page_size, code_page_size
 
 	The default is comm, tid, cpu, time, period, event, ip, sym, symoff and dso. Tracepoints have
 	trace for period, and an address only with a stack. sym, dso and srcline need ip, and srcline
-	needs *psym --lines*.
+	needs *psym --lines*. tod is the local date and time of day, which *pfold --time* takes.
+
+*-e*, *--event* _NAME_
+	Print only this event's samples. *wall* prints those of *cpu-clock* and *off-cpu* under that one
+	name, for readers that add up a single event.
 
 *--header*
 	Describe the machine and the events first, in lines that start with *#*.
@@ -76,7 +80,8 @@ These are deliberate, and relative to perf 6.1.
 - Names and frames are those of *psym*(1), which has its own rules for inlines, aliases and files
   that have changed.
 - A return address of 0, with which a chain ends, is not shown as a frame.
-- A stack that was cut ends in a frame named *[truncated]*.
+- A stack that was cut ends in a frame named *[truncated]*. That of a wait starts with
+  *[blocked]* or *[runnable]*; its time is when it began, and its period how long it lasted.
 - A line break in a name becomes a space. On a terminal, all control characters are escaped.
 - A field that was not recorded is left out, and is no error.
 - Addresses have no names in addr, nor in the text of a tracepoint. libtraceevent's plugins are not

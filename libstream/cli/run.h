@@ -11,6 +11,7 @@ inline constexpr int kDone = 0;
 inline constexpr int kFailed = 1;
 inline constexpr int kUsage = 2;
 inline constexpr int kDamaged = 3;
+inline constexpr int kRegressed = 4;
 inline constexpr int kInterrupted = 130;
 
 // Runs a tool's body, and turns what it throws into a message and an exit status. SIGPIPE and

@@ -68,6 +68,12 @@ std::string bare_name_of(std::string_view event) {
                                                  : head;
 }
 
+bool answers_to(std::string_view event, std::string_view name) {
+  const std::string family = family_of(event);
+  return event == name || family == name || bare_name_of(event) == name ||
+         bare_name_of(family) == name;
+}
+
 bool is_clock(std::string_view event) {
   const std::string name = bare_name_of(event);
   return name == "cpu-clock" || name == "task-clock";

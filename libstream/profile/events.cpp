@@ -63,9 +63,7 @@ Events::Group Events::named(const Group& all, std::string_view wanted) {
   Group found = only(all, [&](auto* e) { return e->name == wanted || e->family == wanted; });
   if (!found.empty()) return found;
 
-  found = only(all, [&](auto* e) {
-    return bare_name_of(e->name) == wanted || bare_name_of(e->family) == wanted;
-  });
+  found = only(all, [&](auto* e) { return answers_to(e->name, wanted); });
   if (found.empty() && wanted == kWallEvent) {
     throw UsageError(
         "-e wall needs cpu-clock and off-cpu, as pcap-rec --off-cpu records them; the input has {}",

@@ -13,7 +13,7 @@ attr() {
   printf '{"type":"attr","event":"%s"}\n' "$@"
 }
 
-# The rows of a --top table, with single spaces.
+# The rows of a --top table, with single spaces and without the columns that follow the names.
 table() {
-  awk '!/^#/ { $1 = $1; print }'
+  cut -f1 | awk '!/^#/ { $1 = $1; print }'
 }

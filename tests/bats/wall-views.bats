@@ -44,3 +44,25 @@ waits() {
   for event in wall off-cpu cpu-clock; do pfold -e $event wall.pb.gz | diff - <(pfold -e $event in); done
   pfold wall.pb.gz | diff - <(pfold in)
 }
+
+@test "pscript marks waits, and prints wall time as one event" {
+  waits | sed '/"attr"/s/}/,"sample_type":["time","callchain"]}/' >in
+  pscript in | pfold | diff - <(pfold in)
+  pscript -e wall in | pfold | diff - <(pfold in)
+  pscript -e wall -F event in | tr -d ' ' | uniq | expect 'wall:'
+  pscript -e off-cpu in | pfold | diff - <(pfold -e off-cpu in)
+  run -2 pscript -e cycles in
+}
+
+@test "pscript's time of day is perf's, and --time takes it" {
+  needs perf
+  needs_perf_events
+  export TZ=XST-5:30
+  perf record -q --no-bpf-event -k mono -e cpu-clock:u -F 200 -o perf.data "$(compiled shares.c -O1)"
+  psym perf.data >in
+  pscript -F tod,time --ns in | diff - <(perf script -i perf.data -F tod,time --ns)
+  mapfile -t times < <(pscript -F tod --ns in | sed 's/ $//')
+  pfold --time "${times[2]},${times[6]}" --weight samples --sort comm in | head -n 1 | grep 'Samples: 5 '
+  run -0 --separate-stderr pscript -F tid,tod <(sample main '{time: 1}')
+  [[ ${stderr?} == *'-k mono'* ]]
+}

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "formats/script/writer.h"
@@ -11,6 +12,8 @@ void add_options(cli::Options& options, script::Options& script) {
       "-F,--fields", "[KIND:]FIELDS",
       [&script](const std::string& fields) { script.fields.apply(fields); },
       "Choose the fields, or change them with +FIELD and -FIELD");
+  options.option("-e,--event", "NAME", script.event,
+                 "Print only this event; wall is cpu-clock and off-cpu");
   options.flag("--header", script.header, "Describe the recording first");
   options.flag("--header-only", script.header_only, "Only describe the recording");
   options.flag("--show-task-events", script.task_events, "Show comm, fork and exit records");
@@ -37,6 +40,10 @@ int main(int argc, char** argv) {
     // Tracepoints and the records that --show options ask for are worth reading without names.
     filter.read_events(writer, cli::Accepts::kDecoded);
     if (writer.lacked_names()) log.say("for names, put psym before this: psym FILE | pscript");
+    if (writer.lacked_clock()) {
+      log.say("tod is left out: the recording lacks the time of day (perf record needs -k mono)");
+    }
+    if (writer.lacked_event()) throw UsageError("the input has no samples of '{}'", script.event);
     return filter.finish();
   });
 }

@@ -11,11 +11,30 @@
 namespace perfpipe::script {
 namespace {
 
-constexpr std::array<std::string_view, 23> kFieldNames = {
-    "comm",           "pid",           "tid",      "cpu",    "time",    "period",  "event",
-    "trace",          "addr",          "data_src", "weight", "ins_lat", "ip",      "sym",
-    "symoff",         "dso",           "srcline",  "iregs",  "uregs",   "brstack", "phys_addr",
-    "data_page_size", "code_page_size"};
+constexpr std::array<std::string_view, 24> kFieldNames = {"comm",
+                                                          "pid",
+                                                          "tid",
+                                                          "cpu",
+                                                          "tod",
+                                                          "time",
+                                                          "period",
+                                                          "event",
+                                                          "trace",
+                                                          "addr",
+                                                          "data_src",
+                                                          "weight",
+                                                          "ins_lat",
+                                                          "ip",
+                                                          "sym",
+                                                          "symoff",
+                                                          "dso",
+                                                          "srcline",
+                                                          "iregs",
+                                                          "uregs",
+                                                          "brstack",
+                                                          "phys_addr",
+                                                          "data_page_size",
+                                                          "code_page_size"};
 // The index is the PMU type. Cache events count as "hw".
 constexpr std::array<std::string_view, 6> kKindNames = {"hw", "sw", "trace", "hw", "raw", "break"};
 

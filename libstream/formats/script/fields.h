@@ -13,6 +13,7 @@ enum class Column : u8 {
   kPid,
   kTid,
   kCpu,
+  kTod,
   kTime,
   kPeriod,
   kEvent,

@@ -1,5 +1,6 @@
 #include "formats/script/writer.h"
 
+#include <fmt/chrono.h>
 #include <fmt/compile.h>
 #include <linux/perf_event.h>
 
@@ -8,6 +9,8 @@
 #include "base/text.h"
 #include "event/recording.h"
 #include "formats/script/text.h"
+#include "profile/event_name.h"
+#include "profile/names.h"
 
 namespace perfpipe::script {
 namespace {
@@ -90,6 +93,13 @@ bool Writer::shows(const Record& record) const {
   return lost != nullptr && lost->kind == Lost::Kind::kRingFull && options_.lost_events;
 }
 
+bool Writer::shows(std::string_view event) const {
+  if (options_.event.empty() || profile::answers_to(event, options_.event)) return true;
+  return options_.event == profile::kWallEvent &&
+         (event == kOffCpuEvent || profile::is_clock(event)) &&
+         current_->recording.attr_of(profile::kWallEvent) == nullptr;
+}
+
 void Writer::write_header() {
   if (current_->head.empty()) return;
   text_.clear();
@@ -118,7 +128,12 @@ void Writer::write_record(const Record& record) {
 
 // Merged samples are written one by one again, since readers of this text count them.
 void Writer::write_samples(const Sample& sample, std::string_view event, u64 period) {
+  const bool is_chosen = shows(event);
+  (is_chosen ? chose_samples_ : skipped_samples_) = true;
+  if (!is_chosen) return;
   const Layout layout = layout_of(event, sample);
+  // Most readers of this text add up only one event, so the parts of wall time get one name.
+  if (options_.event == profile::kWallEvent) event = profile::kWallEvent;
   if (layout.fields.bits == 0) return;
   if ((layout.fields.has(F::kUregs) || layout.fields.has(F::kIregs)) &&
       !std::exchange(made_private_, true)) {
@@ -174,6 +189,7 @@ void Writer::append_task(const Task& task, const Layout& layout) {
   if (fields.has(F::kCpu) && task.cpu) {
     append_numbers(text_, FMT_COMPILE("[{:03}] "), static_cast<i32>(*task.cpu));
   }
+  if (fields.has(F::kTod) && task.time) append_time_of_day(*task.time);
   if (fields.has(F::kTime) && (task.time || layout.has_time)) {
     const u64 seconds = task.time.value_or(0) / kNanosecondsPerSecond;
     const u64 nanoseconds = task.time.value_or(0) % kNanosecondsPerSecond;
@@ -181,6 +197,16 @@ void Writer::append_task(const Task& task, const Layout& layout) {
         ? append_numbers(text_, FMT_COMPILE("{:5}.{:09}: "), seconds, nanoseconds)
         : append_numbers(text_, FMT_COMPILE("{:5}.{:06}: "), seconds, nanoseconds / 1000);
   }
+}
+
+void Writer::append_time_of_day(u64 time) {
+  const std::optional<u64> wall = current_->recording.origin().wall_time(time);
+  lacked_clock_ |= !wall;
+  if (!wall) return;
+  const u64 nanoseconds = *wall % kNanosecondsPerSecond;
+  text_ += fmt::format(
+      "{:%F %T}.{:0{}} ", fmt::localtime(static_cast<time_t>(*wall / kNanosecondsPerSecond)),
+      options_.nanoseconds ? nanoseconds : nanoseconds / 1000, options_.nanoseconds ? 9 : 6);
 }
 
 void Writer::append_stack(const Sample& sample, FieldSet fields) {
@@ -192,7 +218,14 @@ void Writer::append_stack(const Sample& sample, FieldSet fields) {
     append_frame(ip, frame, fields);
     text_ += '\n';
   };
+  const auto append_mark = [&](std::string_view mark) {
+    if (!fields.has(F::kSym) || depth >= options_.max_stack) return;
+    text_ += fmt::format("\t{:16} {}{}\n", 0, mark, fields.has(F::kDso) ? " ([unknown])" : "");
+  };
   text_ += '\n';
+  if (sample.state) {
+    append_mark(sample.state == WaitState::kBlocked ? profile::kBlocked : profile::kRunnable);
+  }
   for (const auto& [ip, frame] : sample.stack) append_line(ip, frame);
   if (sample.stack.empty()) {
     for (const u64 entry : sample.callchain.value_or(std::span<const u64>())) {
@@ -200,9 +233,7 @@ void Writer::append_stack(const Sample& sample, FieldSet fields) {
     }
     if (depth == 0 && sample.ip) append_line(*sample.ip, nullptr);
   }
-  if (sample.truncated && fields.has(F::kSym) && depth < options_.max_stack) {
-    text_ += fmt::format("\t{:16} [truncated]{}\n", 0, fields.has(F::kDso) ? " ([unknown])" : "");
-  }
+  if (sample.truncated) append_mark(profile::kTruncated);
 }
 
 void Writer::append_leaf(const Sample& sample, FieldSet fields) {

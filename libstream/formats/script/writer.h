@@ -14,6 +14,7 @@ namespace perfpipe::script {
 
 struct Options {
   FieldChoice fields;
+  std::string event;  // empty for all
   bool header = false;
   bool header_only = false;
   bool task_events = false;
@@ -37,6 +38,10 @@ class Writer final : public Sink {
 
   // This is true if addresses were printed that psym could have named.
   bool lacked_names() const { return lacked_names_; }
+  // This is true if the time of day was asked of a recording that does not give it.
+  bool lacked_clock() const { return lacked_clock_; }
+  // This is true if there were samples, but none of the chosen event.
+  bool lacked_event() const { return skipped_samples_ && !chose_samples_; }
 
  private:
   // Each event has its own layout of lines.
@@ -77,6 +82,7 @@ class Writer final : public Sink {
   Layout layout_of(std::string_view event, const Sample& sample) const;
   std::string_view comm_of(i32 pid, i32 tid);
   bool shows(const Record& record) const;
+  bool shows(std::string_view event) const;
 
   void write_header();
   void write_record(const Record& record);
@@ -84,6 +90,7 @@ class Writer final : public Sink {
   void append_sample(const Sample& sample, std::string_view event, u64 period,
                      const Layout& layout);
   void append_task(const Task& task, const Layout& layout);
+  void append_time_of_day(u64 time);
   void append_stack(const Sample& sample, FieldSet fields);
   void append_leaf(const Sample& sample, FieldSet fields);
   void append_frame(Address ip, const Frame* frame, FieldSet fields);
@@ -95,6 +102,9 @@ class Writer final : public Sink {
   std::optional<PerRecording> current_;
   std::string text_;
   bool lacked_names_ = false;
+  bool lacked_clock_ = false;
+  bool skipped_samples_ = false;
+  bool chose_samples_ = false;
   bool made_private_ = false;
 };
 
