@@ -1,6 +1,7 @@
 #include "code/go/table.h"
 
 #include "base/error.h"
+#include "code/elf/loaded_image.h"
 
 // The layouts are those of runtime.pcHeader, _func, inlinedCall and moduledata in Go's source.
 namespace perfpipe::go {
@@ -90,19 +91,57 @@ void Table::read_header(Bytes table, u64 address) {
 // Without symbols, runtime.firstmoduledata is known by its first two pointers.
 void Table::read_module_data(u64 table_address, u64 names_address) {
   constexpr size_t kText = 22;
+  constexpr size_t kMostFieldsMoved = 8;
   const size_t function_data = layout_ == Layout::kGo20 ? 40 : 38;
   const size_t word = file_->word_size();
-  for (const char* name : {".go.module", ".noptrdata"}) {
-    const elf::Section* section = file_->section(name);
-    const Bytes data = section != nullptr ? section->bytes : Bytes();
-    for (size_t at = 0; at + (function_data + 1) * word <= data.size(); at += word) {
-      if (number(data, at, word) != table_address) continue;
-      if (number(data, at + word, word) != names_address) continue;
-      text_ = number(data, at + kText * word, word);
-      function_data_ = number(data, at + function_data * word, word);
-      return;
+  const elf::Section* section = file_->section(".go.module");
+  if (section == nullptr) section = file_->section(".noptrdata");
+  if (section == nullptr) return;
+  // In a position-independent program, lld leaves pointers zero until they are relocated.
+  std::optional<elf::LoadedImage> image;
+  const auto pointer = [&](size_t at) {
+    const u64 stored = number(section->bytes, at, word);
+    if (stored != 0 || !image) return stored;
+    const auto relocated = image->initial_pointer(ElfAddress{section->address + at});
+    return static_cast<u64>(relocated.value_or(ElfAddress{}));
+  };
+  const auto find_module = [&]() -> std::optional<size_t> {
+    const size_t size = (function_data + kMostFieldsMoved) * word;
+    for (size_t at = 0; at + size <= section->bytes.size(); at += word) {
+      if (pointer(at) == table_address && pointer(at + word) == names_address) return at;
     }
+    return std::nullopt;
+  };
+  auto module = find_module();
+  if (!module && word == sizeof(u64)) {
+    image.emplace(*file_);
+    module = find_module();
   }
+  if (!module) return;
+  text_ = pointer(*module + kText * word);
+  // A release may add fields before this one and keep the magic.
+  for (size_t moved = 0; moved < kMostFieldsMoved; ++moved) {
+    function_data_ = pointer(*module + (function_data + moved) * word);
+    if (inline_trees_add_up()) return;
+  }
+  function_data_ = 0;
+}
+
+// This tries the first call in the trees of some functions.
+bool Table::inline_trees_add_up() const try {
+  constexpr u64 kFunctionsTried = 200;
+  u64 sound = 0;
+  for (u64 index = 0; index < std::min(count_, kFunctionsTried); ++index) {
+    const auto function = function_at(start_of(index));
+    const Bytes tree = function ? inline_tree(*function) : Bytes();
+    if (tree.empty()) continue;
+    const auto call = inlined_call(*function, tree, 0);
+    if (!call || call->name.empty()) return false;
+    ++sound;
+  }
+  return sound > 0;
+} catch (const Malformed&) {
+  return false;
 }
 
 bool Table::knows_inlines() const { return layout_ == Layout::kGo16 || function_data_ != 0; }
@@ -122,9 +161,12 @@ u32 Table::field(const Function& function, size_t index) const {
   return static_cast<u32>(number(functions_, function.fields + 4 * index, 4));
 }
 
+u64 Table::start_of(u64 index) const {
+  return text_ + number(index_, 2 * index * entry_size(), entry_size());
+}
+
 std::optional<Table::Function> Table::function_at(u64 address) const {
   const size_t size = entry_size();
-  const auto start_of = [&](u64 entry) { return text_ + number(index_, 2 * entry * size, size); };
   if (address < start_of(0) || address >= start_of(count_)) return std::nullopt;
   u64 low = 0;
   for (u64 high = count_; high - low > 1;) {
@@ -169,9 +211,28 @@ std::optional<u32> Table::frame_size(ElfAddress address) const try {
   return std::nullopt;
 }
 
+bool Table::writes_stack_pointer(ElfAddress address) const try {
+  constexpr u8 kSpWrite = 2;
+  const auto function = function_at(static_cast<u64>(address));
+  if (!function || layout_ == Layout::kGo2) return false;
+  const u64 flags = function->fields + 4 * (fixed_field_count() - 1) + 1;
+  return (cursor(functions_, flags).read<u8>("flag") & kSpWrite) != 0;
+} catch (const Malformed&) {
+  return false;
+}
+
+std::optional<Table::InlinedCall> Table::inlined_call(const Function& function, Bytes tree,
+                                                      u64 index) const {
+  Cursor fields = cursor(tree, layout_ == Layout::kGo20 ? 16 * index + 4 : 20 * index + 12);
+  const u32 name = fields.read<u32>("name");
+  const u64 address = function.start + fields.read<u32>("parentPc");
+  const InlinedCall call{cursor(names_, name).c_string("name"), address};
+  const bool adds_up = address < function.end && (name == 0 || names_[name - 1] == '\0');
+  return adds_up ? std::optional(call) : std::nullopt;
+}
+
 Bytes Table::inline_tree(const Function& function) const {
-  const size_t fixed_fields = layout_ == Layout::kGo20 ? 10 : 9;
-  u64 at = function.fields + 4 * fixed_fields;
+  u64 at = function.fields + 4 * fixed_field_count();
   if (cursor(functions_, at - 1).read<u8>("nfuncdata") <= kInlineTreeData) return {};
   at += u64{4} * field(function, kProgramCount);
   const size_t size = entry_size();
@@ -197,22 +258,20 @@ std::vector<elf::SourceFrame> Table::frames_at(ElfAddress address, bool with_lin
 std::vector<elf::SourceFrame> Table::read_frames(u64 address, bool with_lines) const {
   const auto function = function_at(address);
   if (!function) return {};
-  const bool is_go20 = layout_ == Layout::kGo20;
   const bool has_calls = knows_inlines() && field(*function, kProgramCount) > kInlineIndexProgram;
   const Bytes tree = has_calls ? inline_tree(*function) : Bytes();
-  const u32 program = tree.empty() ? 0 : field(*function, (is_go20 ? 10 : 9) + kInlineIndexProgram);
+  const u32 program =
+      tree.empty() ? 0 : field(*function, fixed_field_count() + kInlineIndexProgram);
   std::vector<elf::SourceFrame> frames;
   while (frames.size() < kMaxInlineDepth) {
     elf::SourceFrame& frame = frames.emplace_back();
     if (with_lines) add_line(*function, address, frame);
-    const auto call = value_at(*function, program, address);
-    if (!call) return frames;
-    Cursor fields = cursor(tree, is_go20 ? u64{16} * *call + 4 : u64{20} * *call + 12);
-    const u32 name = fields.read<u32>("name");
-    address = function->start + fields.read<u32>("parentPc");
-    frame.name = cursor(names_, name).c_string("name");
-    // A later release may move moduledata's fields and keep the magic, so the tree has to add up.
-    if (address >= function->end || (name != 0 && names_[name - 1] != '\0')) break;
+    const auto index = value_at(*function, program, address);
+    if (!index) return frames;
+    const auto call = inlined_call(*function, tree, *index);
+    if (!call) break;
+    frame.name = call->name;
+    address = call->address;
   }
   return {};
 }

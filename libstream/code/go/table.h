@@ -21,6 +21,8 @@ class Table {
   bool knows_inlines() const;
   // This is how far the function has moved the stack pointer, not counting the return address.
   std::optional<u32> frame_size(ElfAddress address) const;
+  // Whether the function has the flag SPWRITE, which releases before 1.17 lack.
+  bool writes_stack_pointer(ElfAddress address) const;
 
  private:
   // Each layout is named after the release that brought it.
@@ -32,15 +34,24 @@ class Table {
     u64 fields;  // where its record goes on after the entry address, in functions_
   };
 
+  struct InlinedCall {
+    std::string_view name;
+    u64 address;  // of an instruction that stands for the call
+  };
+
   Table(const elf::File& file, Layout layout) : file_(&file), layout_(layout) {}
   static std::unique_ptr<Table> parse(const elf::File& file, Bytes table, u64 address);
   void read_header(Bytes table, u64 address);
   void read_module_data(u64 table_address, u64 names_address);
+  bool inline_trees_add_up() const;
 
   std::optional<Function> function_at(u64 address) const;
+  u64 start_of(u64 index) const;
   u32 field(const Function& function, size_t index) const;
+  size_t fixed_field_count() const { return layout_ == Layout::kGo20 ? 10 : 9; }
   std::optional<u32> value_at(const Function& function, u32 program, u64 address) const;
   Bytes inline_tree(const Function& function) const;
+  std::optional<InlinedCall> inlined_call(const Function& function, Bytes tree, u64 index) const;
   void add_line(const Function& function, u64 address, elf::SourceFrame& frame) const;
   std::vector<elf::SourceFrame> read_frames(u64 address, bool with_lines) const;
 

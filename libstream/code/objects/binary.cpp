@@ -181,10 +181,6 @@ std::optional<ElfAddress> Binary::address_of_symbol(std::string_view name) {
   return tables().symbols().address_of(name);
 }
 
-std::optional<u32> Binary::go_frame_size(ElfAddress address) const {
-  return go_ ? go_->frame_size(address) : std::nullopt;
-}
-
 bool Binary::has_own_local_symbols() const {
   return file_->has_symtab() || file_->section(".gnu_debugdata") != nullptr || go_;
 }

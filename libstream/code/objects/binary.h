@@ -62,8 +62,8 @@ class Binary {
   // The lookup is of exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
   std::optional<ElfAddress> address_of_symbol(std::string_view name);
-  // The size leaves out the return address.
-  std::optional<u32> go_frame_size(ElfAddress address) const;
+  // The result is null unless this is a Go program whose table has a known layout.
+  const go::Table* go_table() const { return go_.get(); }
   // Local symbols come from a full symbol table or its like.
   bool has_local_symbols();
 

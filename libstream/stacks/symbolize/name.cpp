@@ -16,6 +16,7 @@ Frame frame_of(Frame frame, const objects::Function& function, bool inlined) {
   frame.file = function.file;
   frame.line = function.line;
   frame.inlined = inlined;
+  frame.gap &= !inlined;
   return frame;
 }
 
@@ -46,17 +47,6 @@ void Name::on_pause() {
 
 void Name::on_end() {
   release();
-  const auto count = [this](const Named& named) {
-    if (named.hits == 0) return;
-    const Frame& frame = named.frames[named.frame_count - 1];
-    summary_.frames += named.hits * named.frame_count;
-    if (named.is_unverified) summary_.unverified[frame.object->path] += named.hits;
-    if (frame.sym.empty()) {
-      summary_.unnamed[std::string(frame.why)][frame.object->path] += named.hits;
-    }
-  };
-  for (const Named& named : named_.all()) count(named);
-  for (const auto& [site, named] : named_as_interrupted_) count(named);
   next_.on_end();
 }
 
@@ -68,6 +58,7 @@ void Name::release() {
 
 void Name::pass_on(Sample& sample) {
   const u64 count = sample.count.value_or(1);
+  const u64 number = ++summary_.samples_named;
   stack_.clear();
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
@@ -75,7 +66,7 @@ void Name::pass_on(Sample& sample) {
     Named& named = was_interrupted ? named_as_interrupted_[site] : named_[site];
     if (named.frames == nullptr) named = name(site, was_interrupted);
     was_interrupted = named.enters_interrupt;
-    named.hits += count;
+    if (named.tally != nullptr) named.tally->add(number, count);
     for (const Frame& frame : std::span(named.frames, named.frame_count)) {
       stack_.emplace_back() = {ip, &frame};
     }
@@ -89,6 +80,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
   const sites::Site& site = sites_[id];
   Frame frame = site.frame;
   Named named;
+  bool is_verified = true;
   new_frames_.clear();
   if (site.symbols != nullptr) {
     frame.interrupted |= was_interrupted && frame.kernel;
@@ -96,7 +88,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
     frame.why = naming.why;
     if (const objects::Function& physical = naming.description.physical; !physical.name.empty()) {
       named.enters_interrupt = frame.kernel && is_interrupt_entry(physical.name);
-      named.is_unverified = !naming.verified;
+      is_verified = naming.verified;
       frame.off = naming.off;
       if (!frame.interrupted && !ids_on_all_frames_) {
         frame.object = &without_identity(*frame.object);
@@ -108,6 +100,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
       frame = frame_of(frame, physical, false);
     }
   }
+  named.tally = summary_.tally_of(frame, is_verified);
   new_frames_.push_back(frame);
   for (Frame& added : new_frames_) added.id = frame_count_++;
   named.frames = frames_.copy(std::span<const Frame>(new_frames_)).data();

@@ -26,8 +26,7 @@ class Name final : public Stage {
     const Frame* frames = nullptr;  // the inlined ones, innermost first, and then the physical
     u32 frame_count = 0;
     bool enters_interrupt = false;  // the next frame out was interrupted by it
-    bool is_unverified = false;
-    u64 hits = 0;
+    Tally* tally = nullptr;         // if it has no name, or an unverified one
   };
 
   void release();

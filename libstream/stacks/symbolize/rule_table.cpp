@@ -6,10 +6,10 @@ const unwind::Rule& RuleTable::find_user_rule(unwind::CodeAddress address, u64 t
   const track::Place place = view_.place_of(address);
   const bool is_new = rule_by_site_[place.site] == nullptr;
   const unwind::Rule& rule = rule_of(place.site);
-  if (is_new && rule.row && rule.row->is_signal_frame && !address.interrupted) {
-    // A handler returns to the first byte of the signal trampoline, which never called it.
-    const SiteId trampoline = view_.place_of({address.ip, true}).site;
-    rule_by_site_[place.site]->site = trampoline;
+  if (is_new && rule.is_planted) {
+    // The byte before the address belongs to other code.
+    const SiteId first_byte = view_.place_of({address.ip, true}).site;
+    rule_by_site_[place.site]->site = first_byte;
   }
   if (place.is_stable) slot_of(address) = {address.ip, tag, &rule};
   return rule;
@@ -23,15 +23,47 @@ const unwind::Rule& RuleTable::rule_of(SiteId id) {
                                                       : unwind::Rule());
     rule->site = id;
     rule->is_mapped = site.frame.dso_off.has_value();
+    rule->is_generated = site.frame.jit;
+    if (site.frame.jit && site.frame.interrupted && site.symbols != nullptr && !rule->row) {
+      constexpr u64 kLongestPrologue = 64;
+      rule->is_past_prologue = site.symbols->name(site.frame).off > kLongestPrologue;
+    }
+    // Its file is not at hand, but it is known to enter the kernel without a frame.
+    if (site.frame.object->path == "[vdso32]") {
+      rule->frame_pointer = unwind::FramePointer::kNotKept;
+      rule->has_only_chains = true;
+    }
   }
   return *rule;
+}
+
+const CfiRow* RuleTable::spare_row(const unwind::Rule& rule) {
+  const auto [known, is_new] = spare_rows_.try_emplace(rule.site);
+  const sites::Site& site = sites_[rule.site];
+  if (is_new && site.rules != nullptr && !rule.switched_stacks && !rule.jumps_out) {
+    const auto row = site.rules->spare_row(site.frame);
+    if (row) known->second = std::make_unique<const CfiRow>(*row);
+  }
+  return known->second.get();
+}
+
+SiteId RuleTable::with_gap(SiteId id) {
+  if (const auto known = with_gap_[id]) return *known;
+  sites::Site site = sites_[id];
+  site.frame.gap = true;
+  const SiteId marked = sites_.add(site);
+  rule_of(id);
+  unwind::Rule* const rule = rule_by_site_[id];
+  rule_by_site_[marked] = rule;
+  with_gap_[id] = marked;
+  return marked;
 }
 
 sites::Role RuleTable::role_of(SiteId id) {
   std::optional<sites::Role>& role = roles_[id];
   if (!role) {
     const sites::Site& site = sites_[id];
-    role = site.rules != nullptr ? site.rules->role_of(site.frame) : sites::Role::kUnnamed;
+    role = site.rules != nullptr ? site.rules->role_of(site.frame) : sites::Role::kOrdinary;
   }
   return *role;
 }

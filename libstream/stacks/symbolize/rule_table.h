@@ -9,7 +9,7 @@ namespace perfpipe::symbolize {
 // From run-time addresses to sites and their rules. A site's rule is worked out once.
 class RuleTable final : public unwind::RuleSource {
  public:
-  RuleTable(track::Machine& machine, const sites::SiteTable& sites)
+  RuleTable(track::Machine& machine, sites::SiteTable& sites)
       : machine_(machine), sites_(sites), recent_(kRecentCount) {}
 
   // User addresses are those of this sample's process from now on.
@@ -32,6 +32,13 @@ class RuleTable final : public unwind::RuleSource {
     return recent.rule->site;
   }
 
+  const CfiRow* spare_row(const unwind::Rule& rule) override;
+  bool starts_stack(const unwind::Rule& rule) override {
+    return role_of(rule.site) != sites::Role::kOrdinary;
+  }
+  SiteId with_gap(SiteId site) override;
+
+  // A site that is marked with a gap has the rule of the plain one.
   const unwind::Rule& rule_of(SiteId site);
   sites::Role role_of(SiteId site);
 
@@ -53,12 +60,14 @@ class RuleTable final : public unwind::RuleSource {
   const unwind::Rule& find_user_rule(unwind::CodeAddress address, u64 tag);
 
   track::Machine& machine_;
-  const sites::SiteTable& sites_;
+  sites::SiteTable& sites_;
   track::Machine::View view_;
   std::vector<Recent> recent_;
   StableVector<unwind::Rule> rules_;
   sites::BySite<unwind::Rule*> rule_by_site_;
   sites::BySite<std::optional<sites::Role>> roles_;
+  sites::BySite<std::optional<SiteId>> with_gap_;
+  HashMap<SiteId, std::unique_ptr<const CfiRow>> spare_rows_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -5,46 +5,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "stacks/sites/why.h"
-
 namespace perfpipe::symbolize {
 namespace {
 
-namespace why = sites::why;
-
 constexpr size_t kMostObjects = 4;
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kNameAdvice = {{
-    {why::kNoSymbols,
-     "install debug symbols (pbuildid --missing lists the ids), set DEBUGINFOD_URLS or use "
-     "--debug-dir"},
-    {why::kBetweenSymbols, "no symbol covers them; --debug symbols shows the files used"},
-    {why::kNoMap, "junk from a frame-pointer chain, or maps were lost; record with pcap-rec"},
-    {"file-missing",
-     "run pbuildid --collect DIR where it was recorded and use --debug-dir DIR, or use --symfs"},
-    {"file-changed",
-     "it is not the file that ran; use --debug-dir with that build, or record with pcap-rec, which "
-     "keeps a copy"},
-    {"file-unreadable", "--debug symbols shows why; use --debug-dir with a good copy"},
-    {"other-host", "use --symfs with a copy of that host's files"},
-    {"no-jit-map", "have the runtime write a perf map or jitdump, as node --perf-prof does"},
-    {"not-in-jit-map", "have the runtime list all its code, from its start"},
-    {"jit-ambiguous",
-     "the address was reused; have the runtime write a jitdump, and record with -k monotonic"},
-    {why::kNoKernelSymbols, "use --kallsyms or --vmlinux from the kernel that ran"},
-    {why::kKernelHidden, "record and run as root, or use --kallsyms with a copy that root made"},
-    {why::kGuest, "profile inside the guest"},
-}};
-
-// These are in the order of Cut.
-constexpr std::array<std::string_view, 5> kCutAdvice = {
-    "the stack copy ended; record with --call-graph dwarf,65528, or build with "
-    "-fno-omit-frame-pointer",
-    "code without unwind tables or frame pointers; supply its file (--debug unwind shows where), "
-    "or build it with -fasynchronous-unwind-tables",
-    "the kernel's chain ended early; record with --call-graph dwarf, or raise "
-    "kernel.perf_event_max_stack",
-    "record with --call-graph fp", "they were so in the input; run psym on the recording itself"};
 
 std::string share(u64 part, u64 whole) {
   const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
@@ -72,53 +36,76 @@ std::string list_objects(const Counts& counts) {
                      more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
+Counts counts_of(const Summary::Tallies& tallies) {
+  Counts counts;
+  for (const auto& [path, tally] : tallies.by_object) counts[path] = tally.samples;
+  return counts;
+}
+
+std::string some_of(u64 count, u64 all) {
+  return fmt::format("{} of {} samples ({})", count, all, share(count, all));
+}
+
 bool report_names(const Summary& summary, const Log& log) {
-  const u64 frames = summary.frames;
-  u64 unnamed = 0;
-  for (const auto& [reason, objects] : summary.unnamed) unnamed += sum(objects);
-  if (unnamed > 0)
-    log.say("{} of {} frames ({}) are unnamed:", unnamed, frames, share(unnamed, frames));
-  for (const auto& [reason, objects] : summary.unnamed) {
-    const auto* advice =
-        std::ranges::find(kNameAdvice, reason, [](auto& row) { return row.first; });
-    log.say("  {} in {} ({}): {}", share(sum(objects), frames), list_objects(objects), reason,
-            advice == kNameAdvice.end() ? "see psym(1)" : advice->second);
+  const u64 unnamed = summary.with_unnamed.samples;
+  if (unnamed > 0) log.say("{} have unnamed frames:", some_of(unnamed, summary.samples));
+  for (const auto& [reason, tallies] : summary.unnamed) {
+    log.say("  {} in {} ({}): {}", share(tallies.total.samples, summary.samples),
+            list_objects(counts_of(tallies)), reason,
+            advice_on_unnamed(reason, !summary.has_other_recorders));
   }
-  if (!summary.unverified.empty()) {
+  if (summary.unverified.total.samples > 0) {
     log.say(
         "names in {} are unverified: the recording does not show that these are the files that "
-        "ran, as one from pcap-rec would",
-        list_objects(summary.unverified));
+        "ran{}",
+        list_objects(counts_of(summary.unverified)),
+        summary.has_other_recorders ? ", as one from pcap-rec would" : "");
   }
   return unnamed > 0;
 }
 
+// This reports either the gaps or the cuts, the most common first.
+bool report_flaws(const Summary& summary, bool gaps, const Log& log) {
+  std::vector<std::pair<u64, size_t>> causes;
+  u64 total = 0;
+  for (size_t cause = 0; cause < kCauseCount; ++cause) {
+    const u64 count = sum(summary.flaws[cause]);
+    if (count == 0 || leaves_gap(static_cast<Cause>(cause)) != gaps) continue;
+    causes.emplace_back(count, cause);
+    total += count;
+  }
+  if (total == 0) return false;
+  log.say("{} {}:", some_of(total, summary.samples),
+          gaps ? "may lack callers, and are marked with a gap" : "are cut, and marked truncated");
+  std::ranges::sort(causes, std::greater());
+  for (const auto& [count, cause] : causes) {
+    const Counts& objects = summary.flaws[cause];
+    const bool has_place = objects.size() > 1 || !objects.begin()->first.empty();
+    log.say("  {}{}: {}", share(count, summary.samples),
+            has_place ? " in " + list_objects(objects) : "", advice_on(static_cast<Cause>(cause)));
+  }
+  return true;
+}
+
 bool report_stacks(const Summary& summary, const Log& log) {
-  const auto some = [&](u64 count) {
-    return fmt::format("{} of {} stacks ({})", count, summary.samples,
-                       share(count, summary.samples));
-  };
   if (summary.not_unwound > 0) {
-    log.say("{} are call chains only: this architecture's stack copies cannot be unwound",
-            some(summary.not_unwound));
+    log.say("{} have call chains only: this architecture's stack copies cannot be unwound",
+            some_of(summary.not_unwound, summary.samples));
   }
-  bool any_cut = false;
-  for (size_t cause = 0; cause < summary.cut.size(); ++cause) {
-    if (summary.cut[cause] == 0) continue;
-    log.say("{} are cut, and marked truncated: {}", some(summary.cut[cause]), kCutAdvice[cause]);
-    any_cut = true;
-  }
-  const Counts& broken = summary.chains_broken;
-  if (!broken.empty()) {
-    log.say(
-        "{} may lack callers: their frame-pointer chains pass through code that keeps none, in "
-        "{}; record with --call-graph dwarf, or build with -fno-omit-frame-pointer",
-        some(sum(broken)), list_objects(broken));
-  }
-  return any_cut || !broken.empty();
+  const bool has_cuts = report_flaws(summary, false, log);
+  return report_flaws(summary, true, log) || has_cuts;
 }
 
 }  // namespace
+
+Tally* Summary::tally_of(const Frame& frame, bool is_verified) {
+  if (!frame.sym.empty() && is_verified) return nullptr;
+  Tallies& tallies = frame.sym.empty() ? unnamed[std::string(frame.why)] : unverified;
+  if (frame.sym.empty()) tallies.total.total = &with_unnamed;
+  Tally& tally = tallies.by_object[frame.object->path];
+  tally.total = &tallies.total;
+  return &tally;
+}
 
 bool Summary::report(const Log& log) const {
   const bool lacks_names = report_names(*this, log);

@@ -2,28 +2,42 @@
 
 #include <algorithm>
 
+#include "stacks/unwind/chain.h"
+
 namespace perfpipe::symbolize {
 namespace {
 
 using sites::Role;
+using unwind::Ending;
+using unwind::FramePointer;
 
 // kernel.perf_event_max_stack, unless it was changed. An attr that says nothing gets this.
 constexpr u64 kDefaultChainLimit = 127;
+// The kernel fits a sample into 64 KB, so the largest copy is somewhat less.
+constexpr size_t kNearlyLargestCopy = 60000;
 
 bool may_be_user(CpuMode mode) { return mode == CpuMode::kUser || mode == CpuMode::kUnknown; }
 
-std::string_view describe(unwind::Ending ending) {
+// A file that is missing leaves nothing to judge its code by.
+bool is_at_hand(const unwind::Rule& rule) {
+  return rule.is_generated || rule.frame_pointer != FramePointer::kUnknown;
+}
+
+std::string_view describe(Ending ending) {
   switch (ending) {
-    case unwind::Ending::kRoot: return "the root";
-    case unwind::Ending::kCopyEnded: return "the caller is beyond the stack copy";
-    case unwind::Ending::kNoWayOn: break;
+    case Ending::kRoot: return "the root";
+    case Ending::kCopyEnded: return "the caller is beyond the stack copy";
+    case Ending::kOtherStack: return "the caller is on another stack";
+    case Ending::kChainBroke: return "the kernel's chain died in code without a frame pointer";
+    case Ending::kChainEnded: return "the kernel's chain ended";
+    case Ending::kNoWayOn: break;
   }
-  return "neither CFI nor a frame pointer leads on";
+  return "nothing leads to a return address";
 }
 
 }  // namespace
 
-Unwind::Unwind(const Recording& recording, track::Machine& machine, const sites::SiteTable& sites,
+Unwind::Unwind(const Recording& recording, track::Machine& machine, sites::SiteTable& sites,
                Summary& summary, const Log& log, Sink& next)
     : Stage(next),
       recording_(recording),
@@ -31,13 +45,24 @@ Unwind::Unwind(const Recording& recording, track::Machine& machine, const sites:
       sites_(sites),
       summary_(summary),
       log_(log),
-      rules_(machine, sites) {}
+      rules_(machine, sites),
+      mender_(rules_, sites) {}
+
+void Unwind::on_record(const Record& record) {
+  if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
+    const auto& words = feature->value.elements();
+    has_other_recorder_ = !words.empty() && !words.front().text().ends_with("pcap-rec");
+  }
+  next_.on_record(record);
+}
 
 void Unwind::on_sample(Sample& sample) {
   stack_.clear();
-  const std::optional<Cut> cut = sample.stack.empty() ? build(sample) : adopt(sample);
+  may_have_gap_ = false;
+  const std::optional<Flaw> cut = sample.stack.empty() ? build(sample) : adopt(sample);
   summary_.samples += sample.count.value_or(1);
-  if (cut) summary_.cut[static_cast<size_t>(*cut)] += sample.count.value_or(1);
+  if (cut) count(*cut, sample);
+  if (const auto gap = may_have_gap_ ? find_gap(sample) : std::nullopt) count(*gap, sample);
   sample.truncated = cut.has_value();
   sample.sites = stack_;
   sample.stack = {};
@@ -48,30 +73,51 @@ void Unwind::on_sample(Sample& sample) {
 }
 
 void Unwind::on_end() {
-  for (const auto& [site, count] : chains_broken_) {
-    summary_.chains_broken[sites_[site].frame.object->path] += count;
+  for (size_t cause = 0; cause < kCauseCount; ++cause) {
+    for (const auto& [object, count] : flaws_[cause]) summary_.flaws[cause][object->path] += count;
   }
+  summary_.has_other_recorders |= has_other_recorder_;
   summary_.lost += recording_.losses().samples;
   next_.on_end();
 }
 
-// The sample has been through psym before.
-std::optional<Cut> Unwind::adopt(const Sample& sample) {
-  for (const StackEntry& entry : sample.stack) {
-    stack_.push_back({entry.ip, machine_.adopt(entry, sample)});
-  }
-  return sample.truncated ? std::optional(Cut::kEarlier) : std::nullopt;
+void Unwind::count(const Flaw& flaw, const Sample& sample) {
+  flaws_[static_cast<size_t>(flaw.cause)][flaw.object] += sample.count.value_or(1);
 }
 
-std::optional<Cut> Unwind::build(const Sample& sample) {
+// The sample has been through psym before.
+std::optional<Unwind::Flaw> Unwind::adopt(const Sample& sample) {
+  bool has_gap = false;
+  for (const StackEntry& entry : sample.stack) {
+    stack_.push_back({entry.ip, machine_.adopt(entry, sample)});
+    has_gap |= entry.frame->gap;
+  }
+  if (has_gap) count({Cause::kEarlierGap}, sample);
+  return sample.truncated ? std::optional(Flaw{Cause::kEarlierCut}) : std::nullopt;
+}
+
+std::optional<Unwind::Flaw> Unwind::build(const Sample& sample) {
   rules_.look_at(sample);
   const Chain chain = add_kernel_and_guest_parts(sample);
-  const std::optional<Cut> cut = add_user_part(sample, chain);
+  std::optional<Flaw> cut = add_user_part(sample, chain);
   if (stack_.empty()) {
     const Address ip = sample.ip.value_or(0);
     stack_.push_back({ip, rules_.rule_at({ip, true}).site});
+  } else if (sample.ip && *sample.ip != stack_.front().ip && !move_to_exact_leaf(sample)) {
+    cut = cut.value_or(Flaw{Cause::kSkidCut});
   }
   return cut;
+}
+
+bool Unwind::move_to_exact_leaf(const Sample& sample) {
+  const EventAttr* attr = recording_.attr_of(sample.event);
+  const bool is_precise = sample.exact_ip || (attr != nullptr && attr->precise_ip > 0);
+  const bool is_kernel = sample.mode == CpuMode::kKernel;
+  if (!is_precise || !(is_kernel || may_be_user(sample.mode))) return true;
+  const unwind::CodeAddress at{*sample.ip, true};
+  may_have_gap_ = true;
+  return mender_.move_to_leaf(
+      stack_, {at.ip, is_kernel ? rules_.kernel_site_at(at) : rules_.rule_at(at).site});
 }
 
 Unwind::Chain Unwind::add_kernel_and_guest_parts(const Sample& sample) {
@@ -113,67 +159,130 @@ void Unwind::add_part(CpuMode mode, std::span<const u64> addresses) {
   }
 }
 
-std::optional<Cut> Unwind::add_user_part(const Sample& sample, const Chain& chain) {
+std::optional<Unwind::Flaw> Unwind::add_user_part(const Sample& sample, const Chain& chain) {
   const bool has_copy = sample.user_stack && !sample.regs.empty();
   const auto* architecture = has_copy ? unwind::Architecture::of(sample.regs.abi) : nullptr;
+  auto ip = architecture ? sample.regs.get(architecture->perf_program_counter) : std::nullopt;
+  if (!ip && !chain.user.empty()) ip = chain.user.front();
 
-  if (sample.mode == CpuMode::kKernel && !stack_.empty() && rules_.view().may_be_in_exec()) {
-    auto ip = architecture ? sample.regs.get(architecture->perf_program_counter) : std::nullopt;
-    if (!ip && !chain.user.empty()) ip = chain.user.front();
-    if (ip && !rules_.rule_at({*ip, true}).is_mapped) return std::nullopt;
+  if (sample.mode == CpuMode::kKernel && !stack_.empty() && rules_.view().may_be_in_exec() && ip &&
+      !rules_.rule_at({*ip, true}).is_mapped) {
+    return std::nullopt;
   }
-  if (architecture != nullptr) return walk(*architecture, sample, chain);
-
-  follow(chain.user, sample.count.value_or(1));
+  if (architecture != nullptr) {
+    return ip ? walk(*architecture, sample, chain, *ip) : Flaw{Cause::kNoWayOn};
+  }
   if (has_copy) summary_.not_unwound += sample.count.value_or(1);
-  if (has_copy && chain.user.empty()) return Cut::kOtherArchitecture;
-  const bool ended_early =
-      chain.lacks_deferred_part || (is_at_limit(sample, chain) && !ends_at_root());
-  return ended_early ? std::optional(Cut::kChainLimit) : std::nullopt;
+  if (!chain.user.empty()) return follow(sample, chain);
+  if (has_copy) return Flaw{Cause::kOtherArchitecture};
+  const bool ended_early = chain.lacks_deferred_part || is_at_limit(sample, chain);
+  return ended_early ? std::optional(Flaw{Cause::kChainLimit}) : std::nullopt;
 }
 
-std::optional<Cut> Unwind::walk(const unwind::Architecture& architecture, const Sample& sample,
-                                const Chain& chain) {
+std::optional<Unwind::Flaw> Unwind::walk(const unwind::Architecture& architecture,
+                                         const Sample& sample, const Chain& chain, Address ip) {
   const size_t first = stack_.size();
-  const unwind::Ending ending =
-      architecture.walk({sample.regs, *sample.user_stack, chain.user}, rules_, stack_);
-  if (log_.enabled(Topic::kUnwind)) explain(sample, first, ending);
-  if (ending == unwind::Ending::kRoot || ends_at_root()) return std::nullopt;
-  return ending == unwind::Ending::kCopyEnded ? Cut::kCopyEnded : Cut::kNoWayOn;
+  const unwind::Outcome outcome =
+      architecture.walk({sample.regs, ip, *sample.user_stack, chain.user}, rules_, stack_);
+  if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
+  may_have_gap_ = outcome.gap != nullptr;
+  if (may_have_gap_) mender_.fill_gaps(stack_);
+  if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
+  return Flaw{cause_of(outcome, sample, chain), sites_[outcome.last->site].frame.object};
+}
+
+std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& chain) {
+  const size_t first = stack_.size();
+  const unwind::Rule& leaf = rules_.rule_at({chain.user.front(), true});
+  stack_.emplace_back() = {chain.user.front(), leaf.site};
+  const unwind::Outcome outcome =
+      unwind::follow_chain(chain.user.subspan(1), {.last = &leaf}, false, rules_, stack_);
+  if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
+  may_have_gap_ = outcome.gap != nullptr;
+  if (may_have_gap_ && outcome.gap->frame_pointer == FramePointer::kOuter) {
+    mender_.fill_gaps(stack_);
+  }
+  if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
+  if (chain.lacks_deferred_part) return Flaw{Cause::kChainLimit};
+
+  const Flaw flaw{cause_of(outcome, sample, chain), sites_[outcome.last->site].frame.object};
+  if (flaw.cause != Cause::kFileNotAtHand && flaw.cause != Cause::kChainEnded) return flaw;
+  // A root cannot be told from any other function in code that is not at hand. Its frames say so.
+  for (size_t depth = stack_.size(); depth-- > first;) {
+    const unwind::Rule& rule = rules_.rule_of(stack_[depth].site);
+    if (rule.is_mapped) return is_at_hand(rule) ? std::optional(flaw) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain) {
+  const unwind::Rule& last = *outcome.last;
+  const bool has_copy = sample.user_stack && !sample.user_stack->empty();
+  const bool could_go_on_by_chain =
+      last.frame_pointer == FramePointer::kKept || last.frame_pointer == FramePointer::kOuter;
+  const bool lacks_chain = could_go_on_by_chain && chain.user.empty() && has_other_recorder_;
+  switch (outcome.ending) {
+    case Ending::kOtherStack: return lacks_chain ? Cause::kNoChain : Cause::kOtherStack;
+    case Ending::kChainBroke:
+      if (last.frame_pointer == FramePointer::kOuter) return Cause::kChainEnded;
+      if (!has_copy || !unwind::Architecture::of(sample.regs.abi)) {
+        return last.has_only_chains ? Cause::kChainBrokeWithNoCopy : Cause::kChainBroke;
+      }
+      [[fallthrough]];
+    case Ending::kCopyEnded:
+      if (lacks_chain) return Cause::kNoChain;
+      return has_copy && sample.user_stack->size() >= kNearlyLargestCopy ? Cause::kDeeperThanAnyCopy
+                                                                         : Cause::kCopyEnded;
+    case Ending::kChainEnded:
+      if (is_at_limit(sample, chain)) return Cause::kChainLimit;
+      break;
+    default: break;
+  }
+  if (last.is_generated) return Cause::kGeneratedCode;
+  if (last.is_mapped && !is_at_hand(last)) return Cause::kFileNotAtHand;
+  return outcome.ending == Ending::kChainEnded ? Cause::kChainEnded : Cause::kNoWayOn;
+}
+
+// The outermost gap is the one that tells most of how the code was built.
+std::optional<Unwind::Flaw> Unwind::find_gap(const Sample& sample) {
+  for (size_t depth = stack_.size(); depth-- > 0;) {
+    const SiteEntry entry = stack_[depth];
+    const Frame& frame = sites_[entry.site].frame;
+    if (!frame.gap) continue;
+    const unwind::Rule& rule = rules_.rule_of(entry.site);
+    const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
+    Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
+    if (rule.jumps_out) {
+      cause = Cause::kJumpsOut;
+    } else if (rule.frame_pointer == FramePointer::kOuter) {
+      cause = Cause::kFramelessGo;
+    } else if (sample.exact_ip && depth == 0 && (was_unwound || !rule.is_skipped_by_chains())) {
+      cause = Cause::kSkidGap;
+    } else if (was_unwound) {
+      cause = Cause::kCrossedByFramePointer;
+    } else if (rule.has_only_chains) {
+      cause = Cause::kGapWithNoCopy;
+    }
+    return Flaw{cause, frame.object};
+  }
+  return std::nullopt;
 }
 
 void Unwind::explain(const Sample& sample, size_t first, unwind::Ending ending) {
   log_.say("tid {} at {}: {} bytes of stack", sample.tid, sample.time.value_or(0),
-           sample.user_stack->size());
+           sample.user_stack.value_or(Bytes()).size());
   for (const auto& [ip, site] : std::span(stack_).subspan(first)) {
     const Frame& frame = sites_[site].frame;
     log_.say("  {:#x} {}+{:#x}: {}", ip, frame.object->path, sites::lookup_offset(frame),
-             rules_.rule_of(site).row ? "CFI" : "no CFI");
+             rules_.rule_of(site).row ? "by rule" : "by frame pointer");
   }
   log_.say("  stopped: {}", describe(ending));
 }
 
-// Takes the kernel's word for the chain, but counts it if it cannot be right.
-void Unwind::follow(std::span<const u64> chain, u64 count) {
-  bool is_judged = false;
-  for (size_t depth = 0; depth < chain.size(); ++depth) {
-    if (chain[depth] == 0 && depth > 0) continue;
-    const unwind::Rule& rule = rules_.rule_at({chain[depth], depth == 0});
-    stack_.emplace_back() = {chain[depth], rule.site};
-    if (is_judged || !rule.lacks_frame_pointer) continue;
-    is_judged = true;
-    // Every chain ends in the C library's start-up code, which may have no symbols.
-    const Role role = rules_.role_of(rule.site);
-    const bool may_start_up = role == Role::kUnnamed && depth > 0 && depth + 1 == chain.size();
-    if (role != Role::kMain && role != Role::kStartUp && !may_start_up) {
-      chains_broken_[rule.site] += count;
-    }
-  }
-}
-
+// Start-up code may have neither symbols nor rules, but whatever calls main is part of it.
 bool Unwind::ends_at_root() {
   const auto role_from_end = [&](size_t depth) {
-    return depth < stack_.size() ? rules_.role_of(stack_.rbegin()[depth].site) : Role::kUnnamed;
+    return depth < stack_.size() ? rules_.role_of(stack_.rbegin()[depth].site) : Role::kOrdinary;
   };
   return role_from_end(0) == Role::kStartUp || role_from_end(1) == Role::kMain;
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "event/sink.h"
+#include "stacks/symbolize/mender.h"
 #include "stacks/symbolize/rule_table.h"
 #include "stacks/symbolize/summary.h"
 #include "stacks/unwind/architecture.h"
@@ -13,9 +14,10 @@ namespace perfpipe::symbolize {
 // and judges whether that is whole.
 class Unwind final : public Stage {
  public:
-  Unwind(const Recording& recording, track::Machine& machine, const sites::SiteTable& sites,
+  Unwind(const Recording& recording, track::Machine& machine, sites::SiteTable& sites,
          Summary& summary, const Log& log, Sink& next);
 
+  void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
   void on_end() override;
 
@@ -26,15 +28,25 @@ class Unwind final : public Stage {
     bool lacks_deferred_part = false;
   };
 
-  std::optional<Cut> adopt(const Sample& sample);
-  std::optional<Cut> build(const Sample& sample);
+  // Where a stack falls short, and why.
+  struct Flaw {
+    Cause cause;
+    const ObjectId* object = &kNoObject;
+  };
+
+  std::optional<Flaw> adopt(const Sample& sample);
+  std::optional<Flaw> build(const Sample& sample);
   Chain add_kernel_and_guest_parts(const Sample& sample);
   void add_part(CpuMode mode, std::span<const u64> addresses);
-  std::optional<Cut> add_user_part(const Sample& sample, const Chain& chain);
-  std::optional<Cut> walk(const unwind::Architecture& architecture, const Sample& sample,
-                          const Chain& chain);
+  std::optional<Flaw> add_user_part(const Sample& sample, const Chain& chain);
+  std::optional<Flaw> walk(const unwind::Architecture& architecture, const Sample& sample,
+                           const Chain& chain, Address ip);
+  std::optional<Flaw> follow(const Sample& sample, const Chain& chain);
   void explain(const Sample& sample, size_t first, unwind::Ending ending);
-  void follow(std::span<const u64> chain, u64 count);
+  bool move_to_exact_leaf(const Sample& sample);
+  Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);
+  std::optional<Flaw> find_gap(const Sample& sample);
+  void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain);
 
@@ -44,7 +56,10 @@ class Unwind final : public Stage {
   Summary& summary_;
   const Log& log_;
   RuleTable rules_;
-  HashMap<SiteId, u64> chains_broken_;  // by the lack of a frame pointer there
+  Mender mender_;
+  std::array<HashMap<const ObjectId*, u64>, kCauseCount> flaws_;  // samples, by Cause
+  bool has_other_recorder_ = false;                               // than pcap-rec
+  bool may_have_gap_ = false;                                     // in this stack
   std::vector<SiteEntry> stack_;
 };
 

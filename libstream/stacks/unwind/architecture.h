@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "stacks/unwind/code_reader.h"
 #include "stacks/unwind/unwinder.h"
 
 namespace perfpipe::unwind {
@@ -8,14 +11,32 @@ namespace perfpipe::unwind {
 struct Architecture {
   Abi abi;
   u16 elf_machine;
-  u8 perf_program_counter;
-  Ending (*walk)(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames);
+
+  // These are enough to judge the kernel's chains.
   bool (*keeps_frame_pointer)(const CfiRow& row);
-  std::optional<CfiRow> (*guess_row)(Bytes before, Bytes code);
-  CfiRow (*go_row)(u32 frame_size);
+  bool (*follows_call)(Bytes before);
+  bool (*ends_thread)(Bytes function);
+
+  // The rest is null where stack copies cannot be unwound.
+  Outcome (*walk)(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames);
+  std::unique_ptr<CodeReader> (*read_code)(Bytes code, u64 address);
+  std::optional<CfiRow> (*planted_row)(Bytes code);
+  CfiRow (*go_row)(u32 frame_size, Bytes before, Bytes code);
+  bool (*may_have_switched_stacks)(Bytes before);
+  std::optional<u64> (*call_target)(Bytes before, u64 return_address);
+  std::vector<u64> (*calls_to)(Bytes code, u64 address, u64 target);
+  std::vector<u64> (*addresses_taken)(Bytes code, u64 address);
+  u8 perf_program_counter;
+  u8 stack_pointer;  // these two by their DWARF numbers
+  u8 frame_pointer;
+
+  FramePointer frame_pointer_of(const CfiRow& row) const {
+    return keeps_frame_pointer(row) ? FramePointer::kKept : FramePointer::kNotKept;
+  }
 
   // Null if it cannot be unwound.
   static const Architecture* of(Abi abi);
+  // Null if nothing is known of it.
   static const Architecture* of_machine(u16 elf_machine);
 };
 

@@ -1,6 +1,7 @@
 // The one walk, for any architecture. x86_64/x86_64.h shows what an `Arch` provides.
 #pragma once
 
+#include "stacks/unwind/chain.h"
 #include "stacks/unwind/expression.h"
 #include "stacks/unwind/machine_state.h"
 #include "stacks/unwind/unwinder.h"
@@ -11,16 +12,24 @@ template <class Arch>
 class Walk {
  public:
   // Appends the stack to `frames`, innermost first.
-  static Ending run(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames) {
-    Walk walk(state, rules, frames);
-    const auto ip = walk.registers_.get(Arch::kProgramCounter);
-    return ip ? walk.from({*ip, true}) : Ending::kNoWayOn;
+  static Outcome run(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames) {
+    return Walk(state, rules, frames).from({state.ip, true});
   }
 
  private:
   // A copy holds under 64 KB and a call takes 8 bytes, so only a loop through signal frames gets
   // here.
   static constexpr size_t kMostFrames = 8192;
+
+  // A step is worked out, and its end checked, before any register changes.
+  struct Step {
+    Ending failure = Ending::kNoWayOn;
+    const Rule* caller = nullptr;  // null if it failed
+    const CfiRow* row = nullptr;
+    Address cfa = 0;
+    Address return_address = 0;
+    bool may_skip = false;
+  };
 
   Walk(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames)
       : chain_(state.chain), rules_(rules), frames_(frames) {
@@ -31,101 +40,164 @@ class Walk {
     first_frame_pointer_ = registers_.get(Arch::kFramePointer);
   }
 
-  Ending from(CodeAddress here) {
-    static const CfiRow frame_pointer_row = Arch::frame_pointer_row();
+  Outcome from(CodeAddress here) {
     const Rule* rule = &rules_.rule_at(here);
-    bool came_by_frame_pointer = false;
+    const Rule* gap = nullptr;
     for (size_t count = 0; count < kMostFrames; ++count) {
       frames_.emplace_back() = {here.ip, rule->site};
-      const CfiRow& row = rule->row ? *rule->row : frame_pointer_row;
-      if (row.is_outermost) return Ending::kRoot;
-      const bool has_frame_pointer = registers_.knows(Arch::kFramePointer);
-      const Address frame_pointer = has_frame_pointer ? registers_[Arch::kFramePointer] : 0;
-      // The ABI ends a chain with zero, but in code without frame pointers that is just a number.
-      if (came_by_frame_pointer && !rule->row && has_frame_pointer && frame_pointer == 0) {
-        return Ending::kRoot;
+      if (rule->is_root()) return {Ending::kRoot, rule, gap};
+      if (!registers_.knows(Arch::kStackPointer)) return {Ending::kOtherStack, rule, gap};
+      stack_.prefetch_above(stack_pointer());
+      registers_.set(Arch::kProgramCounter, here.ip);  // PLT rules compute with it
+
+      Step step = rule->row ? plan(*rule->row, here) : plan_by_frame_pointer(*rule, here);
+      if (step.caller == nullptr) [[unlikely]] {
+        const CfiRow* spare = step.failure == Ending::kNoWayOn ? rules_.spare_row(*rule) : nullptr;
+        if (spare != nullptr) step = plan(*spare, here);
+        if (step.caller == nullptr) return splice({step.failure, rule, gap});
       }
-      if (const auto failure = restore_caller(row, here)) {
-        const bool can_splice = failure == Ending::kCopyEnded && Arch::keeps_frame_pointer(row);
-        return can_splice && has_frame_pointer ? splice(frame_pointer, rule->row.has_value())
-                                               : *failure;
+      if (step.may_skip || rule->jumps_out) [[unlikely]] {
+        frames_.back().site = rules_.with_gap(rule->site);
+        gap = rule;
       }
-      came_by_frame_pointer = !rule->row;
-      here = {Arch::clean(registers_[row.return_column]), row.is_signal_frame};
-      if (here.ip == 0) return came_by_frame_pointer ? Ending::kNoWayOn : Ending::kRoot;
-      rule = &rules_.rule_at(here);
-      if (!rule->is_mapped) break;
+      restore_caller(step);
+      here = {step.return_address, step.row->is_signal_frame};
+      rule = step.caller;
     }
-    return Ending::kNoWayOn;
+    return {Ending::kNoWayOn, rule, gap};
   }
 
-  // Turns the registers into the caller's, or says why not.
-  std::optional<Ending> restore_caller(const CfiRow& row, CodeAddress here) {
-    const u64 stack_pointer =
-        registers_.knows(Arch::kStackPointer) ? registers_[Arch::kStackPointer] : 0;
-    stack_.prefetch_above(stack_pointer);
-    registers_.set(Arch::kProgramCounter, here.ip);  // PLT rules compute with it
-    u64 cfa = row.cfa_offset;
+  Address stack_pointer() const { return registers_[Arch::kStackPointer]; }
+
+  Step plan(const CfiRow& row, CodeAddress here) {
+    Address cfa = row.cfa_offset;
     if (row.unusual && !row.unusual->cfa.empty()) [[unlikely]] {
       const auto value = evaluate(row.unusual->cfa, registers_, stack_, std::nullopt);
-      if (!value) return Ending::kCopyEnded;
+      if (!value) return {Ending::kCopyEnded};
       cfa += *value;
     } else {
-      if (!registers_.knows(row.cfa_register)) return Ending::kCopyEnded;
+      if (!registers_.knows(row.cfa_register)) return {};
       cfa += registers_[row.cfa_register];
     }
-    // Only a signal may lead down, from an alternate stack.
-    if (cfa < stack_pointer && !row.is_signal_frame) return Ending::kNoWayOn;
 
-    row.unusual ? restore_computed(row, cfa, here) : restore_defaults(row, cfa, here);
+    Address ip = 0;
+    // A row lists the return address first, if that is on the stack.
+    if (row.saved_count > 0 && row.saved[0].reg == row.return_column) [[likely]] {
+      const Address slot = cfa + row.saved[0].words_from_cfa * CfiRow::kWordSize;
+      if (slot < stack_pointer() || !stack_.has_word_at(slot)) return {why_not_copied(slot)};
+      ip = stack_[slot];
+    } else if (const auto value = unsaved_return_address(row, cfa, here)) {
+      ip = *value;
+    } else {
+      return {cfa > stack_pointer() ? Ending::kCopyEnded : Ending::kNoWayOn};
+    }
+
+    ip = Arch::clean(ip);
+    const Rule& caller = rules_.rule_at({ip, row.is_signal_frame});
+    return {Ending::kNoWayOn, caller.can_be_caller() ? &caller : nullptr, &row, cfa, ip};
+  }
+
+  std::optional<u64> unsaved_return_address(const CfiRow& row, Address cfa, CodeAddress here) {
+    if (row.unusual) {
+      for (const auto& [reg, value] : row.unusual->registers) {
+        if (reg == row.return_column) return evaluate(value, registers_, stack_, cfa);
+      }
+    }
+    // A link register holds the return address only until the function makes a call of its own.
+    const bool is_live = row.return_column != Arch::kProgramCounter && here.interrupted;
+    return is_live ? registers_.get(row.return_column) : std::nullopt;
+  }
+
+  Ending why_not_copied(Address slot) const {
+    constexpr u64 kLargestFrame = u64{8} << 20;
+    if (slot < kPageSize) return Ending::kNoWayOn;
+    const bool is_in_reach = stack_pointer() - stack_.start < kLargestFrame;
+    return is_in_reach && slot - stack_pointer() < kLargestFrame ? Ending::kCopyEnded
+                                                                 : Ending::kOtherStack;
+  }
+
+  Step plan_by_frame_pointer(const Rule& rule, CodeAddress here) {
+    static const CfiRow row = Arch::frame_pointer_row();
+    if (rule.frame_pointer == FramePointer::kStale) return {};
+    Step step = plan(row, here);
+    if (rule.frame_pointer == FramePointer::kKept) return step;
+    if (rule.frame_pointer == FramePointer::kOuter) {
+      step.may_skip = true;
+    } else if (step.caller != nullptr) {
+      step.may_skip = may_lack_frame(rule, here);
+      has_proved_frame_pointer_ = !step.may_skip;
+    } else if (!has_proved_frame_pointer_ || rule.frame_pointer == FramePointer::kNotKept) {
+      step.failure = Ending::kNoWayOn;
+    }
+    return step;
+  }
+
+  // The frame record is the function's own if no call has left a return address below it.
+  bool may_lack_frame(const Rule& rule, CodeAddress here) {
+    constexpr u64 kWord = CfiRow::kWordSize;
+    const Address top = stack_pointer();
+    const Address record = registers_[Arch::kFramePointer];
+    const auto caller_at = [&](Address slot) -> const Rule* {
+      const Address ip = slot < record ? Arch::clean(stack_.word_at(slot).value_or(0)) : 0;
+      const Rule* caller = ip >= kPageSize ? &rules_.rule_at({ip, false}) : nullptr;
+      return caller != nullptr && caller->can_be_caller() ? caller : nullptr;
+    };
+    if (rule.is_generated && rule.frame_pointer == FramePointer::kUnknown) {
+      // Only its stubs, prologues and epilogues lack a record, and its frames are full of return
+      // addresses that the runtime has left behind. So no more than the top of the stack counts.
+      const Rule* second = caller_at(top + kWord);
+      if (!here.interrupted) return second != nullptr && !second->is_generated;
+      if (!rule.is_past_prologue && caller_at(top) != nullptr) return true;
+      return second != nullptr && stack_[top] == record;
+    }
+    for (Address slot = top; slot < record && stack_.has_word_at(slot); slot += kWord) {
+      if (caller_at(slot) != nullptr) return true;
+    }
+    return false;
+  }
+
+  // Turns the registers into the caller's.
+  void restore_caller(const Step& step) {
+    const CfiRow& row = *step.row;
+    const Address lowest = stack_pointer();
+    if (row.unusual) [[unlikely]] {
+      const RegisterFile callee = registers_;
+      registers_.set(Arch::kStackPointer, step.cfa);
+      for (const auto& [reg, value] : row.unusual->registers) {
+        registers_.set(reg, evaluate(value, callee, stack_, step.cfa));
+      }
+    } else {
+      registers_.set(Arch::kStackPointer, step.cfa);
+    }
     const StackCopy stack = stack_;  // The compiler can keep a local copy in registers.
     for (const CfiRow::Saved saved : std::span(row.saved.data(), row.saved_count)) {
-      const Address slot = cfa + saved.words_from_cfa * CfiRow::kWordSize;
+      const Address slot = step.cfa + saved.words_from_cfa * CfiRow::kWordSize;
       // In an epilogue a register that has been popped still has its rule, but needs none.
-      if (slot < stack_pointer) continue;
+      if (slot < lowest && step.cfa >= lowest) continue;
       stack.has_word_at(slot) ? registers_.set(saved.reg, stack[slot])
                               : registers_.forget(saved.reg);
     }
-    if (registers_.knows(row.return_column)) return std::nullopt;
-    return cfa > stack_pointer ? Ending::kCopyEnded : Ending::kNoWayOn;
   }
 
-  void restore_defaults(const CfiRow& row, u64 cfa, CodeAddress here) {
-    registers_.set(Arch::kStackPointer, cfa);
-    // A link register holds the return address only until the function makes a call of its own.
-    const bool is_live = row.return_column != Arch::kProgramCounter && here.interrupted;
-    if (!is_live) registers_.forget(row.return_column);
-  }
-
-  void restore_computed(const CfiRow& row, u64 cfa, CodeAddress here) {
-    const RegisterFile callee = registers_;
-    restore_defaults(row, cfa, here);
-    for (const auto& [reg, value] : row.unusual->registers) {
-      registers_.set(reg, evaluate(value, callee, stack_, cfa));
-    }
-  }
-
-  // Goes on along the kernel's chain from the frame that owns `frame_pointer`. Addresses repeat
-  // under recursion, so the place is found by retracing the kernel's steps through the copy.
-  Ending splice(Address frame_pointer, bool has_cfi) {
+  // Goes on along the kernel's chain, if it passes through the frame at which the copy failed.
+  // Addresses repeat under recursion, so the place is found by retracing the kernel's steps.
+  Outcome splice(Outcome failed) {
+    const Rule& rule = *failed.last;
+    const bool is_sound = failed.ending != Ending::kNoWayOn &&
+                          rule.frame_pointer != FramePointer::kNotKept &&
+                          registers_.knows(Arch::kFramePointer);
+    if (rule.switched_stacks) failed.ending = Ending::kOtherStack;
+    if (!is_sound) return failed;
     size_t next = 1;
     std::optional<Address> link = first_frame_pointer_;
-    for (; link && link != frame_pointer && next < chain_.size(); ++next) {
+    for (; link && link != registers_[Arch::kFramePointer] && next < chain_.size(); ++next) {
       link = stack_.word_at(*link);
     }
-    if (!link || next >= chain_.size()) return has_cfi ? Ending::kCopyEnded : Ending::kNoWayOn;
-
-    for (const Address entry : chain_.subspan(next)) {
-      const Address ip = Arch::clean(entry);
-      const Rule& rule = rules_.rule_at({ip, false});
-      if (!rule.is_mapped) break;
-      frames_.push_back({ip, rule.site});
-      if (rule.row && rule.row->is_outermost) return Ending::kRoot;
-      // Beyond code that keeps no frame pointer, the chain skips frames or is junk.
-      if (rule.row && !Arch::keeps_frame_pointer(*rule.row)) break;
-    }
-    return Ending::kCopyEnded;
+    if (!link || next >= chain_.size()) return failed;
+    return follow_chain(chain_.subspan(next), failed, true, rules_, frames_);
   }
+
+  static constexpr u64 kPageSize = 4096;
 
   std::span<const u64> chain_;
   RuleSource& rules_;
@@ -133,6 +205,7 @@ class Walk {
   RegisterFile registers_;
   StackCopy stack_;
   std::optional<Address> first_frame_pointer_;
+  bool has_proved_frame_pointer_ = false;  // in the last frame of code that is not at hand
 };
 
 }  // namespace perfpipe::unwind

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "stacks/unwind/architecture.h"
 #include "stacks/unwind/walk.h"
 #include "stacks/unwind/x86_64/x86_64.h"
 
@@ -10,6 +11,7 @@ namespace perfpipe::unwind {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::IsEmpty;
 
 constexpr Address kTop = 0x7000;  // the stack pointer
 constexpr u8 kBx = 3;
@@ -31,33 +33,57 @@ CfiRow outermost() {
   return row;
 }
 
+constexpr SiteId kGap{1};
+
 // Each function is 0x100 bytes of code under one rule.
-class Unwinder : public ::testing::Test, RuleSource {
+class Unwinder : public ::testing::Test, protected RuleSource {
  protected:
-  void function(Address start, std::optional<CfiRow> row) {
-    rules_[start] = {.is_mapped = true, .row = std::move(row)};
+  Rule& function(Address start, std::optional<CfiRow> row) {
+    Rule& rule = rules_[start] = {.is_mapped = true, .row = std::move(row)};
+    if (rule.row) rule.frame_pointer = Architecture::of(Abi::kX86_64)->frame_pointer_of(*rule.row);
+    return rule;
   }
 
   template <class Arch = X86_64>
-  Ending run(Address ip, Address bp, const std::vector<u64>& words,
+  Ending run(Address ip, std::optional<Address> bp, const std::vector<u64>& words,
              const std::vector<u64>& chain = {}) {
-    registers.set(8, ip);
     registers.set(7, kTop);
-    registers.set(6, bp);
+    if (bp) registers.set(6, *bp);
     std::vector<SiteEntry> frames;
+    const UserState state{registers, ip, bytes_of(words.data(), words.size()), chain};
+    const Ending ending = Walk<Arch>::run(state, *this, frames).ending;
+    note(frames);
+    return ending;
+  }
+
+  Ending follow(const std::vector<u64>& chain) {
+    std::vector<SiteEntry> frames = {{chain.front(), {}}};
+    const Outcome start{.last = &rule_at({chain.front(), true})};
     const Ending ending =
-        Walk<Arch>::run({registers, bytes_of(words.data(), words.size()), chain}, *this, frames);
-    for (const SiteEntry& frame : frames) ips.push_back(frame.ip);
+        follow_chain<RuleSource>(std::span(chain).subspan(1), start, false, *this, frames).ending;
+    note(frames);
     return ending;
   }
 
   Registers registers;
+  std::optional<CfiRow> spare;
   std::vector<Address> ips;
+  std::vector<Address> gaps;
 
  private:
+  void note(const std::vector<SiteEntry>& frames) {
+    for (const SiteEntry& frame : frames) {
+      ips.push_back(frame.ip);
+      if (frame.site == kGap) gaps.push_back(frame.ip);
+    }
+  }
+
   const Rule& rule_at(CodeAddress address) override {
     return rules_[address.lookup_address() & ~u64{0xff}];
   }
+  const CfiRow* spare_row(const Rule& /*rule*/) override { return spare ? &*spare : nullptr; }
+  bool starts_stack(const Rule& /*rule*/) override { return false; }
+  SiteId with_gap(SiteId /*site*/) override { return kGap; }
 
   std::map<Address, Rule> rules_;
 };
@@ -104,13 +130,66 @@ TEST_F(Unwinder, SplicesTheChainAtTheRightDepthOfARecursion) {
   EXPECT_EQ(ips, chain);
 }
 
-TEST_F(Unwinder, NeverSplicesAcrossCodeThatKeepsNoFramePointer) {
+TEST_F(Unwinder, NeverSplicesFromCodeThatKeepsNoFramePointer) {
   function(0x100, frameless(64));
-  function(0x200, X86_64::frame_pointer_row());
   function(0x300, outermost());
   EXPECT_EQ(run(0x110, kTop + 128, {0}, {0x110, 0x310}), Ending::kCopyEnded);
-  EXPECT_EQ(run(0x210, kTop + 128, {0}, {0x210, 0x120, 0x310}), Ending::kCopyEnded);
-  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x120));
+  EXPECT_THAT(ips, ElementsAre(0x110));
+}
+
+TEST_F(Unwinder, TakesNeitherZeroNorAnAddressAfterNoCallForACaller) {
+  function(0x100, frameless(8));
+  function(0x300, outermost()).may_be_returned_to = false;
+  EXPECT_EQ(run(0x110, 0, {0}), Ending::kNoWayOn);
+  EXPECT_EQ(run(0x110, 0, {0x310}), Ending::kNoWayOn);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x110));
+}
+
+TEST_F(Unwinder, MarksAGapIfAReturnAddressLiesBelowTheFrameRecord) {
+  function(0x1100, std::nullopt);
+  function(0x1200, frameless(8));
+  function(0x1300, outermost());
+  EXPECT_EQ(run(0x1110, kTop + 8, {0x1210, 0, 0x1310}), Ending::kRoot);
+  EXPECT_THAT(gaps, ElementsAre(0x1110));
+}
+
+TEST_F(Unwinder, TakesTheSpareRowIfTheSampleLacksTheFramePointer) {
+  function(0x100, X86_64::frame_pointer_row());
+  function(0x300, outermost());
+  spare = frameless(24);
+  EXPECT_EQ(run(0x110, std::nullopt, {0, 0, 0x310}), Ending::kRoot);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x310));
+}
+
+TEST_F(Unwinder, FollowsTheChainToAnotherStackUnlessThatIsStale) {
+  constexpr Address kElsewhere = 0xc000000000;
+  Rule& switcher = function(0x100, std::nullopt);
+  switcher.switched_stacks = true;
+  switcher.frame_pointer = FramePointer::kKept;
+  function(0x200, outermost());
+  function(0x300, outermost());
+  EXPECT_EQ(run(0x110, kElsewhere, {0x210}, {0x110, 0x310}), Ending::kRoot);
+  switcher.frame_pointer = FramePointer::kStale;
+  EXPECT_EQ(run(0x110, kElsewhere, {0x210}, {0x110, 0x310}), Ending::kOtherStack);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x310, 0x110));
+}
+
+TEST_F(Unwinder, MarksWhereAChainSkipsACaller) {
+  function(0x100, frameless(8));
+  function(0x200, X86_64::frame_pointer_row());
+  function(0x300, outermost());
+  EXPECT_EQ(follow({0x110, 0x210, 0x310, 0x220}), Ending::kRoot);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x310));
+  EXPECT_THAT(gaps, ElementsAre(0x110));
+}
+
+TEST_F(Unwinder, DropsWhatAStrayFramePointerLedTo) {
+  function(0x100, frameless(8));
+  function(0x200, X86_64::frame_pointer_row());
+  EXPECT_EQ(follow({0x110, 0x9999, 0x210}), Ending::kChainBroke);
+  EXPECT_EQ(follow({0x110, 0x210}), Ending::kChainBroke);
+  EXPECT_THAT(ips, ElementsAre(0x110, 0x110));
+  EXPECT_THAT(gaps, IsEmpty());
 }
 
 TEST_F(Unwinder, StopsInALoopOfFramePointers) {
@@ -156,18 +235,6 @@ TEST(Expression, HasNoValueWhenItCannotBeRight) {
   EXPECT_FALSE(value_of({{DW_OP_lit1}, {DW_OP_lit0}, {DW_OP_div}}));
   EXPECT_FALSE(value_of({{DW_OP_plus}}));
   EXPECT_FALSE(value_of({{DW_OP_skip, static_cast<u64>(-3)}}));
-}
-
-TEST(GuessedRows, FollowTheStackThroughALazyPlt) {
-  const auto offset = [](Bytes before, Bytes code) {
-    return X86_64::guess_row(before, code).value_or(CfiRow()).cfa_offset;
-  };
-  EXPECT_EQ(offset("", "\xff\x25...."), 8);
-  EXPECT_EQ(offset("\xff\x25....", "\x68...."), 8);
-  EXPECT_EQ(offset("\x68....", "\xe9...."), 16);
-  EXPECT_EQ(offset("", "\xff\x35...."), 16);
-  EXPECT_EQ(offset("\xff\x35....", "\xff\x25...."), 24);
-  EXPECT_EQ(offset("", "\x90"), 0);
 }
 
 }  // namespace
