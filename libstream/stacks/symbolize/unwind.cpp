@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "event/wait_events.h"
 #include "stacks/unwind/chain.h"
 
 namespace perfpipe::symbolize {
@@ -57,6 +58,7 @@ void Unwind::on_record(const Record& record) {
 }
 
 void Unwind::on_sample(Sample& sample) {
+  if (sample.event == kRunDelayEvent) return next_.on_sample(sample);
   stack_.clear();
   may_have_gap_ = false;
   const std::optional<Flaw> cut = sample.stack.empty() ? build(sample) : adopt(sample);

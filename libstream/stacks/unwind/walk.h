@@ -147,8 +147,8 @@ class Walk {
       // addresses that the runtime has left behind. So no more than the top of the stack counts.
       const Rule* second = caller_at(top + kWord);
       if (!here.interrupted) return second != nullptr && !second->is_generated;
-      if (!rule.is_past_prologue && caller_at(top) != nullptr) return true;
-      return second != nullptr && stack_[top] == record;
+      return !rule.is_past_prologue &&
+             (caller_at(top) != nullptr || (second != nullptr && stack_[top] == record));
     }
     for (Address slot = top; slot < record && stack_.has_word_at(slot); slot += kWord) {
       if (caller_at(slot) != nullptr) return true;
