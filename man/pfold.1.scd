@@ -2,7 +2,7 @@ pfold(1)
 
 # NAME
 
-pfold - add up stacks
+pfold - add up stacks, as folded text or as a table
 
 # SYNOPSIS
 
@@ -22,6 +22,60 @@ space. Samples that were lost or filtered out are counted on standard error.
 
 It also reads folded stacks, from itself or from FlameGraph's scripts, so
 results from many hosts can be added up.
+
+# VIEWS
+
+Each of these prints a table instead.
+
+*--top*
+	_Where did the time go?_ Functions by their Self. As in *perf report*, inlined
+	code counts towards the Self of the function that holds it, and has a row of
+	its own for its Total.
+
+*--callers* _NAME_
+	_Who calls this?_ A tree from the function to the roots. On each line, Total is
+	the share that came that way, and Self the part of it in which _NAME_ itself ran.
+
+*--callees* _NAME_++
+*--tree*
+	_What does it call?_ A tree from the function's innermost frames, or from the
+	roots, to the leaves. Here inlined code has its own Self.
+
+	In all trees a function that calls itself has one line, and branches under
+	0.5% of the tree are summed as *(3 more)*.
+
+*--diff* _BEFORE_ _AFTER_
+	_What changed?_ Functions by the change of their share, or with *--absolute* of
+	their weight. Addresses, suffixes such as *.constprop.3* and the numbers in
+	threads' names do not count, so overloads share a row, and a note says so.
+
+	A change is *beyond* noise if chance would give one like it, in any of the
+	rows, in under 1 of 500 pairs of equal profiles. That is the noise of sampling:
+	a program whose runs differ has more. Folded weights are taken for counts, or
+	multiples of one period, where they look so; else noise is unknown.
+
+*--fail-above* _PERCENT_
+	With *--diff*, exit with status 4 if a share grew by more than that many points
+	and is not known to be within noise.
+
+*--interval* _TIME_
+	_What ran when?_ A line for each interval, such as *100ms*, with its weight and
+	the functions that led it. Its first word is a span for *--time*. A wait is
+	divided among the intervals that it spans.
+
+*--every* _TIME_
+	_What runs now?_ The table of *--top* for each stretch, such as *2s*, drawn in
+	place on a terminal. At the end, or on Ctrl-C, that of the whole run follows. A
+	wait counts for the stretch in which it is reported.
+
+And this writes another format:
+
+*--pprof*
+	Write a gzipped profile.proto for *go tool pprof*, with the inlines, lines
+	and build ids that the input has. Each event is a sample type, unless *-e*
+	picks one, and further types count the samples. The tags are *comm*, *pid*
+	and *tid*; what was lost, cut or damaged is in the comments. Each object is
+	one mapping, in which addresses are offsets in the file.
 
 # OPTIONS
 
@@ -51,41 +105,68 @@ A sample must pass each option that is given. Repeating one widens it.
 
 *--pid* _PID_,...++
 *--tid* _TID_,...++
+*-C*, *--cpu* _CPU_,...++
 *-c*, *--comm*, *--comms* _NAME_,...
-	Keep only these processes, threads, or threads with exactly these names.
+	Keep only these processes, threads, CPUs, or threads with exactly these names.
 
 *--time* _START_,_STOP_
-	Keep only this span, ends included, in seconds as *pscript*(1) prints them.
-	Either may be left out. The output of *psym --merge* has no times, and is
-	refused.
+	Keep only this span, ends included, and only its part of a wait. Either end may
+	be left out. Times are seconds from the start (*+1.5,+2*), seconds as
+	*pscript*(1) prints them, or local times of day (*14:03:05,14:03:06.5*), which
+	may have a date. perf's *10%/2* and *0%-10%* work too. The output of
+	*psym --merge* has no times, and is refused.
 
-*--focus* _REGEX_++
-*--ignore* _REGEX_
-	Keep only, or drop, the stacks in which some name matches a POSIX extended
-	regular expression. The thread's name counts as one; marks do not.
+*--focus* _NAME_++
+*--ignore* _NAME_
+	Keep only, or drop, the stacks that have this function. See *NAMES*. The
+	thread's name counts as one.
 
-## Other views
+# TABLES
 
-*--top*
-	Print each symbol's share: *Self* where it was running, and *Total* where it
-	was anywhere on the stack, recursion counted once. Shares are of the samples
-	that were kept. As in *perf report*, inlined code counts towards the Self of
-	the symbol that holds it, and has a row of its own for its Total.
+*Self* is the share of the profile in which a row was running, and *Total* that
+in which it was anywhere on the stack, recursion counted once. Shares are of the
+samples that were kept. The first line says what was lost, cut or damaged.
+
+A terminal gets names that are shortened to fit, hot rows in colour unless
+*NO_COLOR* is set, and one screenful of a ranking. A pipe gets all rows and whole
+names, and after a tab the weight, samples and object, which *cut -f1* drops.
 
 *-s*, *--sort* _KEY_,...
-	The same table by any of *comm*, *dso*, *sym* and *line*. Symbols of one name
-	share a row unless *dso* is a key too. Lines need *psym --lines*.
+	Make rows of any of *comm*, *pid*, *tid*, *cpu*, *dso*, *sym*, *file* and *line*,
+	instead of functions. Files and lines need *psym --lines*, and CPUs
+	*pcap-rec --sample-cpu*. Alone, this and the next options imply *--top*.
 
-*--pprof*
-	Write a gzipped profile.proto for *go tool pprof*, with the inlines, lines
-	and build ids that the input has. Each event is a sample type, unless *-e*
-	picks one, and further types count the samples. The tags are *comm*, *pid*
-	and *tid*; what was lost, cut or damaged is in the comments. Each object is
-	one mapping, in which addresses are offsets in the file.
+*--limit* _N_++
+*--percent-limit* _PERCENT_
+	Show only the _N_ heaviest rows, or those with at least this share. The last
+	line says what is left out.
+
+*--children*
+	Rank, limit and compare by Total instead of Self.
+
+*--json*
+	Write each row as a line of JSON. Its fields are in row.schema.json.
+
+Of perf's options, *--stdio* and *-n* give *--top*, and *--no-children* leaves
+out Total.
+
+# NAMES
+
+Wherever an option takes a _NAME_, a name from any view selects that function,
+even a shortened one. To keep them apart, a table ends the names of namesakes
+with their object or the last digits of their address, as in *add @libz.so.1* and
+*add @1a0*, and names that are shortened alike with a hash, as in *find #5c2e*.
+
+Text that names nothing in the profile is a POSIX extended regular expression,
+without back-references, which may match any part of a name. If it matches none,
+the nearest names are shown.
 
 # EVENTS
 
-Different events are never added together. Without *-e*, *pfold* takes the first
+*wall* is *cpu-clock* and *off-cpu* together, and is the default for a recording
+that has both. A wait's stack ends in *[blocked]* or *[runnable]*.
+
+Other events are never added together. Without *-e*, *pfold* takes the first
 *attr* that has samples and names the rest on standard error. With several
 events and no *attr* lines, it asks for *-e*.
 
@@ -104,14 +185,19 @@ skipped, and so are comments, which start with *#* and are not a stack. Any othe
 line is reported as damage, and the rest are still added up.
 
 *--comm*, *--no-comm* and *--sort comm* take the first name of a line for the
-thread's. Options that need more than names are refused: *-e*, *--weight*,
-*--pid*, *--tid*, *--time*, *--annotate*, *--data*, and *--sort* by *dso* or
-*line*.
+thread's. Options that need more than names are refused. *--diff* also
+takes one file with two weights on each line, as difffolded.pl writes it.
 
 # LIMITS
 
 Sums are exact to nine decimal places, up to 3e+29. pprof holds only whole
-numbers below 2^63. Memory grows with the distinct stacks, not with the samples.
+numbers below 2^63. Memory grows with the distinct stacks, and under *--every*
+only with the rows. Samples are kept until the end only for percentages in
+*--time*, and for times from the start of a recording with waits.
+
+Namesakes in one object share a row if they are inlined, if the input has no
+offsets, or if they start a multiple of 4096 bytes apart. *--interval* gives at most
+a million lines, and joins over 100 empty ones in a row.
 
 # EXAMPLES
 
@@ -122,10 +208,30 @@ psym --merge perf.data | pfold --top
 psym --merge --lines perf.data | pfold --sort line
 ```
 
+Find a spike, and then what it was for:
+
+```
+psym perf.data >named
+pfold --interval 100ms named
+pfold --time +0.1,+0.2 --tree named
+```
+
+Watch a program; *pcap-rec -p* _PID_ watches one that is running:
+
+```
+pcap-rec -- ./app | psym | pfold --top --every 2s
+```
+
+Stop a change that makes some function slower:
+
+```
+pfold --diff before.folded after.folded --fail-above 5%
+```
+
 Count the samples under *main*, without those in the allocator:
 
 ```
-psym perf.data | pfold --weight samples --focus '^main$' --ignore 'malloc|free'
+psym perf.data | pfold --weight samples --focus main --ignore 'malloc|free'
 ```
 
 Add up earlier results:

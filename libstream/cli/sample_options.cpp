@@ -1,5 +1,7 @@
 #include "cli/sample_options.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace perfpipe::cli {
@@ -66,6 +68,29 @@ void SampleOptions::read(Filter& filter, io::Input& input, const Filter::Format&
   check_folded_input(input.name());
   const auto on_line = [&](const profile::NamedStack& line) { aggregator.add(line); };
   aggregator.add_losses(filter.read_folded(input, on_line, on_pair));
+}
+
+void SampleOptions::read_two(Filter& filter, profile::Aggregator& before,
+                             profile::Aggregator& after) const {
+  const auto expect = [](bool has_two) {
+    if (!has_two) throw UsageError("--diff takes two inputs: BEFORE AFTER");
+  };
+  const std::vector<std::string>& paths = filter.paths();
+  expect(paths.size() <= 2 && std::ranges::count(paths, "-") <= 1);
+  size_t sides = 0;
+  const auto on_pair = [&](const profile::NamedStack& first, const profile::NamedStack& second) {
+    before.add(first);
+    after.add(second);
+    sides = 2;
+  };
+  filter.for_each_input([&](io::Input& input, const Filter::Format& format) {
+    if (paths.size() == 2) return read(filter, input, format, sides++ == 0 ? before : after);
+    expect(format.content == readers::Content::kFoldedStacks);
+    read(filter, input, format, before, on_pair);
+  });
+  expect(sides == 2);
+  before.agree_with(after);
+  after.agree_with(before);
 }
 
 void SampleOptions::refuse_folded_input(std::string_view option, std::string_view missing) {

@@ -23,6 +23,8 @@ class SampleOptions {
             const folded::PairHandler& on_pair = {}) const;
   void read(Filter& filter, io::Input& input, const Filter::Format& format,
             profile::Aggregator& aggregator, const folded::PairHandler& on_pair = {}) const;
+  // This reads the two inputs of --diff, or one in which difffolded.pl has joined them.
+  void read_two(Filter& filter, profile::Aggregator& before, profile::Aggregator& after) const;
 
   // From now on, folded input is refused because this option of the tool's needs what it lacks.
   void refuse_folded_input(std::string_view option, std::string_view missing);

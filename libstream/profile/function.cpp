@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "profile/names.h"
 
@@ -23,6 +24,10 @@ Function Function::of_marked_name(std::string_view text) {
 std::string Function::object_suffix() const { return object.empty() ? "" : " @" + object; }
 
 std::string Function::start_suffix() const { return start ? fmt::format(" @{:03x}", *start) : ""; }
+
+std::string Function::name_suffix(std::string_view name) {
+  return fmt::format(" #{:04x}", hash_bytes(name) & 0xffff);
+}
 
 std::string Function::key() const {
   return fmt::format("{}\n{}\n{}{:d}", name, object, start_suffix(), inlined);

@@ -28,6 +28,8 @@ struct Function {
   // A table ends the names of namesakes with one of these: " @libz.so.1" or " @1a0".
   std::string object_suffix() const;
   std::string start_suffix() const;
+  // Names that are shortened to the same text end in a hash of the whole: " #5c2e".
+  static std::string name_suffix(std::string_view name);
 
   // Two functions are the same exactly if their keys are.
   std::string key() const;

@@ -46,6 +46,9 @@ Pattern::Pattern(const std::string& text)
 Pattern::Fit Pattern::fit(const Function& function) const {
   std::string_view name = text_;
   if (is_spelling_of(name, function.name)) return Fit::kWholeName;
+  if (name.find(" #") != name.npos && !drop_suffix(name, Function::name_suffix(function.name))) {
+    drop_suffix(name, Function::name_suffix(lined_up(function.name)));
+  }
   drop_suffix(name, function.start_suffix());
   drop_suffix(name, function.object_suffix());
   if (function.inlined) drop_suffix(name, Function::kInlinedSuffix);

@@ -23,6 +23,19 @@ void Profile::add(const Profile& other) {
     unit = parts.empty() || unit == other.unit ? other.unit : Unit::kUnknown;
   parts.insert(parts.end(), other.parts.begin(), other.parts.end());
   stacks.add(other.stacks);
+  add_counts(other);
+}
+
+void Profile::add_sums(const Profile& later) {
+  event = later.event;
+  if (!later.parts.empty()) unit = later.unit;
+  stacks.add({}, later.stacks.total());
+  add_counts(later);
+  losses = later.losses;
+  samples_of_all_events = later.samples_of_all_events;
+}
+
+void Profile::add_counts(const Profile& other) {
   samples += other.samples;
   filtered += other.filtered;
   has_waits |= other.has_waits;

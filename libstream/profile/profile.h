@@ -40,6 +40,11 @@ struct Profile {
   // This adds the stacks, and what is known of them.
   void merge(Profile other);
   void add(const Profile& other);
+  // This adds a later part of the same input, whose stacks all become the one empty stack.
+  void add_sums(const Profile& later);
+
+ private:
+  void add_counts(const Profile& other);
 };
 
 }  // namespace perfpipe::profile

@@ -113,6 +113,13 @@ std::string fitted(std::string_view name, size_t cells) {
   return std::string(rest);
 }
 
+std::vector<std::string> short_forms(std::string_view name) {
+  const std::string brief = abbreviated(name);
+  std::vector<std::string> forms = {brief};
+  for (std::string_view rest = brief; drop_scope(rest);) forms.emplace_back(rest);
+  return forms;
+}
+
 bool is_shortening_of(std::string_view text, std::string_view name) {
   const std::string brief = abbreviated(name);
   std::string_view rest = brief;

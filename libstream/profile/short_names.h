@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/types.h"
 
@@ -20,6 +21,9 @@ std::string abbreviated(std::string_view name);
 // A printable name is shortened until it fits: first its arguments go, then its scopes, then its
 // end.
 std::string fitted(std::string_view name, size_t cells);
+
+// These are what `fitted` can make of a name without cutting off its end, longest first.
+std::vector<std::string> short_forms(std::string_view name);
 
 // Whether `fitted` could have made `text` by shortening `name`.
 bool is_shortening_of(std::string_view text, std::string_view name);

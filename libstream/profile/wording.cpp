@@ -17,12 +17,12 @@ std::string scaled(double value, std::span<const std::string_view> units) {
   return fmt::format("{:.{}f} {}", value, unit > 0 && value < 99.95 ? 1 : 0, units[unit]);
 }
 
+}  // namespace
+
 std::string time_of_day(u64 wall) {
   const auto seconds = static_cast<time_t>(wall / 1'000'000'000);
   return fmt::format("{:%T}.{:03}", fmt::localtime(seconds), wall / 1'000'000 % 1000);
 }
-
-}  // namespace
 
 std::string with_commas(Weight weight) {
   std::string text = weight.text();
@@ -67,6 +67,12 @@ std::string seconds_text(u64 nanoseconds, size_t least_decimals) {
   text.resize(std::max(text.find_last_not_of('0'), text.find('.') + least_decimals) + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;
+}
+
+std::string span_text(u64 from, u64 to, u64 step) {
+  const std::string digits = seconds_text(step);
+  const size_t decimals = digits.size() - 1 - std::min(digits.find('.'), digits.size() - 1);
+  return fmt::format("+{},+{}", seconds_text(from, decimals), seconds_text(to, decimals));
 }
 
 std::string describe(TimeRange span, const Origin& origin) {

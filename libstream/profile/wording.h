@@ -24,6 +24,10 @@ std::string share_text(double percent);
 
 // The result has as many decimals as it needs, and at least `least_decimals`.
 std::string seconds_text(u64 nanoseconds, size_t least_decimals = 0);
+// The result looks like "+1.5,+1.6", with the decimals that multiples of `step` need.
+std::string span_text(u64 from, u64 to, u64 step);
+// The result looks like "14:03:05.250", in the local time zone.
+std::string time_of_day(u64 wall);
 // The result says what the recording covers, in each spelling that --time takes.
 std::string describe(TimeRange span, const Origin& origin);
 

@@ -4,11 +4,12 @@
 load common
 load streams
 
+# record_shares [PERF_OPTION...]
 record_shares() {
   needs perf
   needs_perf_events
   gcc -O1 -g -fno-omit-frame-pointer "$ROOT/tests/programs/shares.c" -o shares
-  perf record -q --no-bpf-event -e cpu-clock:u -F 2000 -g --user-callchains -o perf.data ./shares
+  perf record -q --no-bpf-event -e cpu-clock:u -F 2000 -g --user-callchains "$@" -o perf.data ./shares
 }
 
 pprof() {
@@ -29,6 +30,52 @@ pprof() {
   perf report -i perf.data --stdio --no-children -g none --sort dso | awk '/%/ { print $1, $2 }' | sort >theirs
   [ -s theirs ]
   psym perf.data | pfold --sort dso | table | awk '$1 != "0.00%" { print $1, $3 }' | sort | diff - theirs
+}
+
+# rows_of JQ VIEW...: the view's rows of our own functions, which pprof names as we do.
+rows_of() {
+  pfold --json --percent-limit 0 "${@:2}" | jq -r "select(.sym | IN(\"main\", \"heavy\", \"recurse\")) | $1" | sort
+}
+
+@test "--top, --callers, --callees, --tree and --diff have the weights of pprof" {
+  needs go
+  record_shares --call-graph dwarf,4096 -F 500
+  psym --no-inline perf.data >named
+  pfold --pprof -o cpu.pb.gz named
+  pprof -top -unit=ns -nodefraction=0 cpu.pb.gz | sed 's/ns//g' |
+    awk '$6 ~ /^(main|heavy|recurse)$/ { print $6, $1, $4 }' | sort >theirs
+  [ "$(wc -l <theirs)" = 3 ]
+  rows_of '"\(.sym) \(.self) \(.total)"' --top named | diff - theirs
+  for view in --callers --callees; do
+    rows_of 'select(.depth == 0) | "\(.sym) \(.self) \(.total)"' $view '^(main|heavy|recurse)$' named | diff - theirs
+  done
+
+  # Below a function, -peek lists what it calls.
+  pprof -peek '^main$' -unit=ns -nodefraction=0 -edgefraction=0 cpu.pb.gz | sed '1,/| main$/d; s/ns//g' |
+    awk '$4 ~ /^(heavy|recurse)$/ { print $4, $1 }' | sort >theirs
+  [ "$(wc -l <theirs)" = 2 ]
+  rows_of 'select(.depth == 1) | "\(.sym) \(.total)"' --callees main named | diff - theirs
+  rows_of 'select(.sym != "main") | "\(.sym) \(.total)"' --tree --focus main named | diff - theirs
+
+  pfold --pprof --time 0%-30% -o early.pb.gz named
+  pprof -top -unit=ns -nodefraction=0 -base early.pb.gz cpu.pb.gz | sed 's/ns//g' |
+    awk '$6 ~ /^(main|heavy|recurse)$/ && $1 != 0 { print $6, $1 }' | sort >theirs
+  [ -s theirs ]
+  rows_of 'select(.change != 0) | "\(.sym) \(.change)"' --diff early.pb.gz cpu.pb.gz | diff - theirs
+}
+
+@test "--interval, --every and --time count the samples that perf report finds in a span" {
+  record_shares
+  psym perf.data >named
+  samples_in() {
+    perf report -i perf.data --stdio --no-children -g none -n --sort comm --time "$1" | awk '/%.*shares/ { print $2 }'
+  }
+  span=$(jq -rs 'map(select(.type == "sample"))[0].time | [. + 2e7, . + 4e7 - 1] |
+    map(tostring | .[:-9] + "." + .[-9:]) | join(",")' named)
+  samples=$(samples_in "$span")
+  pfold --interval 20ms --json named | jq 'select(.from == 0.02).samples' | expect "$samples"
+  pfold --every 20ms --sort comm --json named | jq 'select(.from == 0.02).self_samples' | expect "$samples"
+  pfold --time 25%/2 --sort comm --json named | jq .self_samples | expect "$(samples_in 25%/2)"
 }
 
 @test "pprof reads a real profile, with its build id, inlines and lines" {

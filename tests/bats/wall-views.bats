@@ -66,3 +66,23 @@ waits() {
   run -0 --separate-stderr pscript -F tid,tod <(sample main '{time: 1}')
   [[ ${stderr?} == *'-k mono'* ]]
 }
+
+@test "intervals each get their part of a long wait" {
+  waits >in
+  pfold --interval 1.5s --json in | jq -c '[.from, .weight, (.leading[] | .name, .self)]' | expect \
+    '[0,3000000000,"[blocked]",1500000000,"work",1000000000,"[runnable]",500000000]
+[1.5,2000000000,"[blocked]",1500000000,"[runnable]",500000000]
+[3,1000000000,"[blocked]",1000000000]'
+  pfold --interval 7ms --json in | jq -s 'map(.weight) | add' | expect 6000000000
+  pfold --interval 1s --time +2.5, --json in | jq -c '[.from, .weight]' | expect $'[2,500000000]\n[3,1000000000]'
+  run -2 pfold --interval 1us in
+}
+
+@test "tables show wall time by default" {
+  waits >in
+  pfold --callers '[blocked]' in | table | expect $'66.67% 66.67% [blocked]\n66.67% 66.67% lock\n66.67% 66.67% main'
+  for view in --top --tree '--every 1s' '--diff in'; do
+    # shellcheck disable=SC2086 # a view may have a value
+    pfold $view in | grep -F 'Samples: 3 of wall (6.0 s)'
+  done
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/log.h"
+#include "io/output.h"
+#include "views/tables/table.h"
+
+namespace perfpipe::tables {
+
+// The printer fits a table to a terminal, or writes it whole for a pipe, or as JSON.
+class Printer {
+ public:
+  Printer(io::Output& output, const Log& log, bool as_json)
+      : output_(output), log_(log), as_json_(as_json) {}
+
+  bool on_terminal() const { return output_.is_terminal() && !as_json_; }
+  // From now on each table takes the place of the one before, or no longer does.
+  void draw_in_place(bool in_place) { in_place_ = in_place && on_terminal(); }
+
+  // Unless the user gave limits, a terminal gets as many rows of a ranking as it has room for,
+  // without those that would read 0.00%. The table must have its head and foot by now.
+  Limits limits_for(const Table& table, Limits given) const;
+  void print(const Table& table);
+  void flush() { output_.flush(); }
+
+ private:
+  struct Screen {
+    size_t width = 80;
+    size_t height = 24;
+  };
+
+  Screen screen() const;
+  void print_json(const Table& table);
+  void print_for_pipe(const Table& table);
+  void print_on_terminal(const Table& table);
+
+  io::Output& output_;
+  const Log& log_;
+  bool as_json_;
+  bool in_place_ = false;
+  bool has_printed_ = false;
+};
+
+}  // namespace perfpipe::tables
