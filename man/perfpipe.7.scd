@@ -98,6 +98,8 @@ written. The network is used only through *DEBUGINFOD_URLS*.
 :  Wrong usage
 |  3
 :  The input is damaged; all that could be read was written
+|  4
+:  *pfold --fail-above* found a share that grew
 |  130
 :  Interrupted; all that had arrived was written
 
@@ -167,6 +169,12 @@ psym --debug-dir objects server.data | pfold   # anywhere, with both copied
 :  psym --merge | pfold --top
 |  perf report -s dso
 :  psym --merge | pfold --sort dso
+|  perf report -g
+:  psym --merge | pfold --tree
+|  perf diff
+:  pfold --diff BEFORE AFTER
+|  perf top -p PID
+:  pcap-rec -p PID | psym | pfold --every 2s
 |  perf script
 :  psym | pscript
 |  perf script | stackcollapse-perf.pl

@@ -109,6 +109,11 @@ A sample must pass each option that is given. Repeating one widens it.
 *-c*, *--comm*, *--comms* _NAME_,...
 	Keep only these processes, threads, CPUs, or threads with exactly these names.
 
+*--cgroup* _PATH_,...++
+*--unit* _UNIT_,...++
+*--container* _ID_,...
+	Keep only these cgroups, systemd units or containers, as *--sort* shows them.
+
 *--time* _START_,_STOP_
 	Keep only this span, ends included, and only its part of a wait. Either end may
 	be left out. Times are seconds from the start (*+1.5,+2*), seconds as
@@ -132,9 +137,10 @@ A terminal gets names that are shortened to fit, hot rows in colour unless
 names, and after a tab the weight, samples and object, which *cut -f1* drops.
 
 *-s*, *--sort* _KEY_,...
-	Make rows of any of *comm*, *pid*, *tid*, *cpu*, *dso*, *sym*, *file* and *line*,
-	instead of functions. Files and lines need *psym --lines*, and CPUs
-	*pcap-rec --sample-cpu*. Alone, this and the next options imply *--top*.
+	Make rows of any of *comm*, *pid*, *tid*, *cpu*, *cgroup*, *unit*, *container*,
+	*dso*, *sym*, *file* and *line*, instead of functions. Files and lines need
+	*psym --lines*, and CPUs *pcap-rec --sample-cpu*. Alone, this and the next
+	options imply *--top*.
 
 *--limit* _N_++
 *--percent-limit* _PERCENT_

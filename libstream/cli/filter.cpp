@@ -157,7 +157,6 @@ void Filter::feed(io::Input& input, const Format& format, Intake& intake, Accept
     return log_.say("{} is empty: the stage before this one wrote nothing", input.name());
   }
   if (!is_accepted(format.content, accepts)) throw_wrong_format(input, format, log_.tool());
-  input_fd_ = &input.fd();
   input.on_blocking([&] {
     intake.on_pause();
     output().flush();

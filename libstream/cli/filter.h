@@ -36,8 +36,6 @@ class Filter {
   // These are the operands and -i as given. If there are none, the default input is read.
   const std::vector<std::string>& paths() const { return paths_; }
   io::Output& output();
-  // This is the input that is being read. A sink may wait for it in on_pause.
-  const Fd& input_fd() const { return *input_fd_; }
 
   // Reads all inputs as one stream of recordings. Inputs that hold folded stacks go to `on_folded`,
   // and are refused if there is none. One of several that cannot be read counts as damage.
@@ -71,7 +69,6 @@ class Filter {
   std::string output_path_ = "-";
   bool force_ = false;
   std::optional<io::Output> output_;
-  const Fd* input_fd_ = nullptr;
   readers::State readers_;
   u64 damage_count_ = 0;
   bool has_failed_ = false;

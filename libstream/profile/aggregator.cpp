@@ -100,6 +100,12 @@ void Aggregator::note_time(const Sample& sample) {
     if (!times.is_empty()) throw_needs_time("--time", sample.count.has_value());
     return;
   }
+  const Window merged = sample.window.value_or(Window());
+  const u64 window_length = (merged.end_ms - merged.start_ms) * kNanosecondsPerMillisecond;
+  if (options_.time_step != 0 && options_.time_step < window_length) {
+    throw UsageError("the input is merged by windows of {}, so nothing shorter can be told apart",
+                     amount(Weight(window_length), Unit::kNanoseconds));
+  }
   const TimeRange own{*sample.time, end_of(*sample.time, sample.duration())};
   if (!span_) {
     span_ = own;

@@ -20,6 +20,7 @@ struct AggregatorOptions : StackShape {
   std::function<void(Sample&)> rewrite;  // may give a sample another stack before it is labelled
   Observer observer;                     // sees all that is added
   bool needs_start = false;              // the observer relies on Admitted::start
+  u64 time_step = 0;                     // if not 0, the view tells apart times that are this close
 };
 
 // The aggregator chooses samples, and adds up their stacks by the labels that a view gives their

@@ -88,6 +88,8 @@ namesakes() {
     sample g '{pid: 9, tid: 10, cpu: 0}'
   } >in
   pfold --sort pid,tid,cpu,file in | table | expect $'75.00% 75.00% 7 7 1 f.c\n25.00% 25.00% 9 10 0 [app]'
+  sample h '{cgroup_path: "/a.service", unit: "a.service"}' >>in
+  pfold --sort cgroup,unit,container --unit a.service in | table | expect '100.00% 100.00% /a.service a.service -'
   pfold --cpu 0 in | expect 'app;g 1'
   run -0 pfold --sort cpu <(sample f)
   [[ $output == *'no CPU numbers'* ]]
@@ -239,6 +241,8 @@ timeline() {
     [[ $output == *--merge* ]]
     run -2 pfold $view 1s <<<'a 1'
     run -2 pfold $view 0 <(timeline)
+    run -2 pfold $view 1s <(sample a '{time: 1, count: 2, window: {start_ms: 0, end_ms: 10000}}')
+    [[ $output == *'windows of 10.0 s'* ]]
   done
 }
 

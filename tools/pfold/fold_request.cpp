@@ -198,6 +198,7 @@ profile::AggregatorOptions FoldRequest::aggregator_options() const {
 profile::AggregatorOptions FoldRequest::aggregator_options(const tables::RowLabels& labels) const {
   profile::AggregatorOptions options = samples_->aggregator_options();
   labels.shape(options);
+  options.time_step = length;
   return options;
 }
 

@@ -98,8 +98,7 @@ void write_live(const Run& run) {
   profile::Aggregator aggregator(run.request.aggregator_options(labels), labels, run.log);
   tables::Printer printer = run.printer();
   tables::LiveTable table(aggregator, samples.event(), labels, run.request.length,
-                          run.request.table, printer,
-                          [&]() -> const Fd& { return run.filter.input_fd(); });
+                          run.request.table, printer);
   run.filter.read_events(table, cli::Accepts::kSymbolized, {},
                          [&](io::Input& input, const cli::Filter::Format&) {
                            samples.check_folded_input(input.name());

@@ -1,14 +1,8 @@
 #include "views/tables/live_table.h"
 
-#include <poll.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <utility>
 
 #include "base/clock.h"
-#include "base/error.h"
 #include "profile/wording.h"
 
 namespace perfpipe::tables {
@@ -17,27 +11,10 @@ namespace {
 // The stages before this one send their samples in batches.
 constexpr u64 kGraceNanoseconds = 1'000'000'000;
 
-Fd watch_for_resizes() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGWINCH);
-  sigprocmask(SIG_BLOCK, &signals, nullptr);
-  Fd resizes(signalfd(-1, &signals, SFD_CLOEXEC));
-  if (!resizes) throw_errno("cannot watch the size of the terminal");
-  return resizes;
-}
-
-int milliseconds_until(u64 deadline) {
-  constexpr u64 kLongestWait = 60'000;
-  const u64 left = deadline - std::min(deadline, now(CLOCK_MONOTONIC));
-  return static_cast<int>(std::min(left / 1'000'000 + 1, kLongestWait));
-}
-
 }  // namespace
 
 LiveTable::LiveTable(profile::Aggregator& aggregator, std::string event, const RowLabels& labels,
-                     u64 length, TableOptions options, Printer& printer,
-                     std::function<const Fd&()> input)
+                     u64 length, TableOptions options, Printer& printer)
     : Stage(aggregator),
       aggregator_(aggregator),
       event_(std::move(event)),
@@ -45,8 +22,6 @@ LiveTable::LiveTable(profile::Aggregator& aggregator, std::string event, const R
       length_(length),
       options_(options),
       printer_(printer),
-      input_(std::move(input)),
-      resizes_(printer.on_terminal() ? watch_for_resizes() : Fd()),
       whole_run_(labels, options) {
   printer_.draw_in_place(true);
 }
@@ -63,26 +38,18 @@ void LiveTable::on_sample(Sample& sample) {
 }
 
 void LiveTable::on_pause() {
+  const u64 time = now(CLOCK_MONOTONIC);
   if (std::exchange(has_news_, false)) {
-    deadline_ = now(CLOCK_MONOTONIC) + (length_ - latest_ % length_) + kGraceNanoseconds;
+    deadline_ = time + (length_ - latest_ % length_) + kGraceNanoseconds;
   } else if (!deadline_ && !shown_) {
-    deadline_ = now(CLOCK_MONOTONIC) + length_;
+    deadline_ = time + length_;
   }
-  while (true) {
-    std::array<pollfd, 2> watched = {{{input_().get(), POLLIN, 0}, {resizes_.get(), POLLIN, 0}}};
-    const int timeout = deadline_ ? milliseconds_until(*deadline_) : -1;
-    if (poll(watched.data(), watched.size(), timeout) < 0 && errno != EINTR)
-      throw_errno("cannot wait for input");
-    if (signalfd_siginfo signal;
-        watched[1].revents != 0 && read(resizes_.get(), &signal, sizeof signal) > 0 && shown_) {
-      draw();
-    }
-    if (deadline_ && now(CLOCK_MONOTONIC) >= *deadline_) {
-      // After one more stretch of silence, the terminal should say that nothing runs.
-      deadline_ = has_samples_ ? std::optional(*deadline_ + length_) : std::nullopt;
-      end_stretch();
-    }
-    if (watched[0].revents != 0) return;
+  if (deadline_ && time >= *deadline_) {
+    // After one more stretch of silence, the terminal should say that nothing runs.
+    deadline_ = has_samples_ ? std::optional(time + length_) : std::nullopt;
+    end_stretch();
+  } else if (shown_ && printer_.was_resized()) {
+    draw();
   }
 }
 

@@ -10,12 +10,11 @@ namespace perfpipe::tables {
 // from. Only when the input falls silent does the clock end one.
 class LiveTable final : public Stage {
  public:
-  // `input` gives the descriptor that samples are being read from.
   LiveTable(profile::Aggregator& aggregator, std::string event, const RowLabels& labels, u64 length,
-            TableOptions options, Printer& printer, std::function<const Fd&()> input);
+            TableOptions options, Printer& printer);
 
   void on_sample(Sample& sample) override;
-  // This waits for the input, and meanwhile keeps the terminal up to date.
+  // This recurs while the input is silent, and so keeps the terminal up to date.
   void on_pause() override;
   // This prints the table of the whole run.
   void finish();
@@ -31,8 +30,6 @@ class LiveTable final : public Stage {
   u64 length_;
   TableOptions options_;
   Printer& printer_;
-  std::function<const Fd&()> input_;
-  Fd resizes_;
 
   std::optional<u64> start_;     // the time of the first sample
   u64 stretch_ = 0;              // the number of the open one

@@ -185,7 +185,7 @@ void Printer::print_for_pipe(const Table& table) {
 }
 
 void Printer::print_on_terminal(const Table& table) {
-  const Screen size = screen();
+  const Screen size = printed_on_ = screen();
   const bool has_colour = wants_colour();
   size_t lines_left = in_place_ ? size.height - 1 : ~size_t{0};
   const auto put_line = [&](std::string_view line, Heat heat) {

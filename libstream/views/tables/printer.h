@@ -20,12 +20,16 @@ class Printer {
   // without those that would read 0.00%. The table must have its head and foot by now.
   Limits limits_for(const Table& table, Limits given) const;
   void print(const Table& table);
+  // This is true if the terminal has another size than when a table was last printed.
+  bool was_resized() const { return on_terminal() && screen() != printed_on_; }
   void flush() { output_.flush(); }
 
  private:
   struct Screen {
     size_t width = 80;
     size_t height = 24;
+
+    bool operator==(const Screen&) const = default;
   };
 
   Screen screen() const;
@@ -36,6 +40,7 @@ class Printer {
   io::Output& output_;
   const Log& log_;
   bool as_json_;
+  Screen printed_on_;
   bool in_place_ = false;
   bool has_printed_ = false;
 };

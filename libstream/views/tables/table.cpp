@@ -40,7 +40,7 @@ void JsonMembers::add_share(std::string_view name, Weight part, Weight whole) {
 void Table::describe(const profile::Profile& profile, Weight whole, std::string_view side) {
   const std::string prefix = side.empty() ? "" : std::string(side) + '_';
   if (!profile.event.empty()) common.add_text(prefix + "event", profile.event);
-  common.add_text(prefix + "unit", name_of(profile.unit));
+  common.add_text(prefix + "weight_unit", name_of(profile.unit));
 
   std::vector<std::string> phrases = shortfalls(profile);
   if (!phrases.empty()) {
