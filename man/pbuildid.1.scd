@@ -53,7 +53,7 @@ shown at its true length.
 
 *--collect* _DIR_
 	Also copy into _DIR_ what *psym --debug-dir* _DIR_ needs on another machine:
-	binaries, debug files, dwz and .dwo files, the vDSO, kallsyms and lists of
+	binaries, debug files, dwz, .dwo and .dwp files, the vDSO, kallsyms and lists of
 	JIT code. Objects without a build id are included, for this recording alone.
 	Each file is verified as *psym* would verify it, and what cannot be found is
 	named on stderr. kallsyms, JIT lists and copies of private files get mode 0600.

@@ -140,8 +140,9 @@ writing fails the status is 1, and a file ends with its last whole record.
 
 _$XDG_CACHE_HOME/perfpipe_, else _~/.cache/perfpipe_
 	Private copies of the binaries, the vDSO and the JIT maps that were in use, so that *psym*(1)
-	can name them after a rebuild, a deletion or the end of a container. The least recently used
-	make room. The folder may be deleted at any time.
+	can name them after a rebuild, a deletion or the end of a container. When it is full, copies of
+	files that are still in place go first, and JIT maps last. What would not fit is not copied.
+	The folder may be deleted at any time.
 
 # LIMITS
 

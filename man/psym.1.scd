@@ -73,15 +73,27 @@ Only the file that ran: one with the same build id or, where there is none, with
 generation and no change since it was mapped. *psym* looks at the recorded path, in the store of
 *pcap-rec*(1), in perf's ~/.debug, and under *--symfs* and *--debug-dir*. If a recording holds too
 little to tell, the path is used only on the host that made it or under *--symfs*, and the summary
-calls those names unverified.
+calls those names unverified. So are those from the file of a *perf record* that was killed, which
+names no host, where the inode is found here. If a file is overwritten while *psym* reads it, the
+store's copy takes over; without one, further frames are *file-changed*.
+
+A library may lie uncompressed in an archive, such as an APK. Text that a program has copied onto
+huge pages is named if *pcap-rec* found its bytes to be the file's. The pieces of *perf record
+--switch-output* inherit each other's maps, if they are given in order and none is missing.
 
 Symbols come from .symtab, MiniDebugInfo, .dynsym, the PLT and Go's .gopclntab. Debug files are
-found by build id and by .gnu_debuglink, with dwz's shared files, .dwo files, and sections
+found by build id and by .gnu_debuglink, with dwz's shared files, .dwo and .dwp files, and sections
 compressed by zlib or zstd. The servers in *DEBUGINFOD_URLS* are asked only about sampled objects
-that have no local symbols.
+that have no local symbols. If one fails, that is said, and the next run asks again.
+
+C++, Rust, D and OCaml names are demangled. Of a function's aliases, the public one is shown, without
+its version. Where a linker has folded identical functions into one, the name is that of the one
+that DWARF describes, so that inlined frames fit it. A lambda without a symbol is *{lambda:LINE}*. A
+function without a name has *fn_off*, its offset in the file, if unwind tables give its bounds.
 
 The running kernel's symbols are used only for its own build id or, unverified, for a recording
-from this host that has none. Modules are rebased by their own maps, and BPF programs are named by
+from this host that has none. Modules are rebased by their own maps; a build id that two share is
+ignored. BPF programs are named by
 the recording's *ksymbol* records.
 
 Generated code is named from the process's jitdump or /tmp/perf-PID.map. Only a jitdump has times,
@@ -132,13 +144,17 @@ the kernel allowed (127, unless the recording says otherwise) is *truncated*.
 
 Only x86-64 stack copies are unwound, to at most 8192 frames. Recordings of other architectures, and
 32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
-DWARF packages (.dwp) give no inlines, and generated code has no lines.
+Generated code has no lines.
 
 Only the DWARF units that samples touch are parsed, but a compressed section has to be inflated
-whole; a large one goes to an unlinked file in *TMPDIR*. *--no-inline* without *--lines* avoids that.
+whole; a large one goes to an unlinked file in *TMPDIR*, or to memory if that is full.
+*--no-inline* without *--lines* avoids that.
 
 Code that has neither unwind tables nor a frame pointer can hide its caller, if the register still
 holds the frame pointer of a function further out.
+
+Tasks outside the recorder's pid namespace all have pid 0, so their user frames are *no-map*. Their
+*comm* is *[other-namespace]*.
 
 # EXAMPLES
 

@@ -33,8 +33,12 @@ void fill_page_with_zeros(int signal, siginfo_t* fault, void* /*context*/) {
 
 }  // namespace
 
-FileWatch::FileWatch(const Fd& file, Growth growth)
-    : file_(fcntl(file.get(), F_DUPFD_CLOEXEC, 3)), growth_(growth), status_(file.status()) {
+FileWatch::FileWatch(const Fd& file, Growth growth, std::string path)
+    : file_(path.empty() ? fcntl(file.get(), F_DUPFD_CLOEXEC, 3) : -1),
+      path_(std::move(path)),
+      growth_(growth),
+      status_(file.status()),
+      unreadable_page_(&latest_unreadable_page()) {
   struct sigaction action {};
   action.sa_sigaction = fill_page_with_zeros;
   action.sa_flags = SA_SIGINFO;
@@ -56,12 +60,20 @@ void FileWatch::Unmap::operator()(volatile u64* page) const {
 }
 
 bool FileWatch::has_changed(Bytes mapping) const {
-  const uintptr_t distance = latest_unreadable_page() - reinterpret_cast<uintptr_t>(mapping.data());
-  if (distance < mapping.size() || was_cut()) return true;
-  if (!file_) return false;
-  const struct stat now = file_.status();
+  if (was_cut(mapping)) return true;
+  struct stat now {};
+  const int result = file_ ? fstat(file_.get(), &now) : stat(path_.c_str(), &now);
+  // A file that has lost its path to another keeps its contents.
+  if (result != 0 || now.st_dev != status_.st_dev || now.st_ino != status_.st_ino) return false;
   const bool has_grown = growth_ == Growth::kIsAllowed && now.st_size > status_.st_size;
   return !has_grown && !is_same_version(now, status_);
+}
+
+bool FileWatch::poll(Bytes mapping) {
+  const u64 tick = now(CLOCK_MONOTONIC_COARSE);
+  const bool is_due = std::exchange(polled_at_, tick) != tick;
+  had_changed_ = had_changed_ || (is_due ? has_changed(mapping) : was_cut(mapping));
+  return had_changed_;
 }
 
 bool is_same_version(const struct stat& a, const struct stat& b) {

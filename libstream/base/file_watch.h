@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <string>
 
 #include "base/fd.h"
 
@@ -17,17 +19,24 @@ class FileWatch {
 
   // This one watches nothing, and so sees no change.
   FileWatch() = default;
-  FileWatch(const Fd& file, Growth growth);
+  // A watch holds a descriptor, unless it is given the file's path to look at instead.
+  FileWatch(const Fd& file, Growth growth, std::string path = {});
 
   // As the file was when the watch began.
   const struct stat& status() const { return status_; }
 
-  // Whether it has been truncated, which is how cp and the shell begin to overwrite. This costs one
-  // load, and stays true even if the file has grown back.
-  bool was_cut() const { return canary_ && *canary_ != kCanary; }
-  // Whether it has changed in any way, or a page of `mapping` could not be read. This costs a
-  // system call.
+  // Whether it has been truncated, which is how cp and the shell begin to overwrite, or a page of
+  // `mapping` could not be read. This costs two loads, and stays true if the file grows back.
+  bool was_cut(Bytes mapping = {}) const {
+    std::atomic_thread_fence(std::memory_order_acquire);  // The answer covers all earlier reads.
+    return canary_ &&
+           (*unreadable_page_ - reinterpret_cast<uintptr_t>(mapping.data()) < mapping.size() ||
+            *canary_ != kCanary);
+  }
+  // Whether it has changed in any way. This costs a system call.
   bool has_changed(Bytes mapping = {}) const;
+  // The same for those who ask often. The system call is made once in a tick of the kernel's clock.
+  bool poll(Bytes mapping = {});
 
  private:
   static constexpr u64 kCanary = 0xd1b54a32d192ed03;
@@ -37,9 +46,13 @@ class FileWatch {
   };
 
   Fd file_;
+  std::string path_;
   Growth growth_ = Growth::kIsChange;
   struct stat status_ {};
   std::unique_ptr<volatile u64, Unmap> canary_;
+  const std::atomic<uintptr_t>* unreadable_page_ = nullptr;
+  u64 polled_at_ = 0;
+  bool had_changed_ = false;
 };
 
 // Whether the two are of one size and were last written at the same moment, as a file and its

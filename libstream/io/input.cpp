@@ -32,6 +32,8 @@ Input::Input(Fd fd, std::string name)
     enlarge_pipe(fd_.get());
     promise_to_copy(fd_.get());
   }
+  // Files in /proc have no size, and no times that mean anything.
+  if (is_regular_file() && status_.st_size > 0) watch_ = {fd_, FileWatch::Growth::kIsAllowed};
   make_room(kReadSize);
 }
 
@@ -106,6 +108,7 @@ void Input::begin_text() {
     return Bytes(utf8.data(), utf8.size() - room);
   });
   status_ = fd_.status();
+  watch_ = {};
   compressed_.reset();
   offset_ = bytes_read_ = 0;
   ended_ = false;
@@ -132,7 +135,8 @@ size_t Input::read_decompressed(std::span<char> into) {
     const Bytes offered = compressed_->peek(wanted);
     if (offered.empty() && wanted == 0 && is_between_frames_) continue;
     if (offered.size() < wanted) {
-      if (!is_between_frames_) fault_ = "the compressed data is cut short";
+      fault_ = compressed_->fault_;
+      if (fault_.empty() && !is_between_frames_) fault_ = "the compressed data is cut short";
       break;
     }
     Bytes rest = offered;
@@ -156,6 +160,10 @@ size_t Input::read_from_fd(std::span<char> into) {
   while ((size = read(fd_.get(), into.data(), into.size())) < 0) {
     if (errno != EAGAIN && errno != EINTR) throw_errno("cannot read {}", name_);
     wait_until_readable(fd_, -1);
+  }
+  if (is_regular_file() && watch_.has_changed()) {
+    fault_ = "the file was cut or overwritten while it was being read";
+    return 0;
   }
   bytes_read_ += size;
   if (is_regular_file()) report_progress(bytes_read_, status_.st_size);

@@ -61,7 +61,7 @@ class Input {
   void begin_text();
   // From here on this reads what the rest decompresses to, and is no regular file.
   void begin_decompressing(Decompressor::Format format);
-  // If the bytes ended because they could not be decompressed, this says why.
+  // If the bytes ended because their file changed or they could not be decompressed, this says why.
   const std::string& fault() const { return fault_; }
 
  private:
@@ -74,6 +74,7 @@ class Input {
   Fd fd_;
   std::string name_;
   struct stat status_;
+  FileWatch watch_;
   std::unique_ptr<char[]> buffer_;
   size_t capacity_ = 0;
   size_t begin_ = 0;

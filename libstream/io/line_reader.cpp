@@ -27,7 +27,8 @@ std::optional<std::string_view> LineReader::next() {
     }
     if (text.size() == searched) {
       input_.consume(text.size());
-      if (!text.empty()) return text;
+      // Half a line may read as a whole one, with a smaller number at its end.
+      if (!text.empty() && input_.fault().empty()) return text;
       --line_number_;
       return std::nullopt;
     }

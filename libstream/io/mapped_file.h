@@ -26,7 +26,7 @@ class MappedFile {
 
   Bytes bytes() const { return bytes_; }
   // After either of these, the bytes may be zeros or another file's. See FileWatch for their costs.
-  bool was_cut() const { return watch_.was_cut(); }
+  bool was_cut() const { return watch_.was_cut(bytes_); }
   bool has_changed() const { return watch_.has_changed(bytes_); }
 
   // Takes a part out of resident memory. It stays readable, at the price of a page fault.

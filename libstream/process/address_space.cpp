@@ -30,6 +30,11 @@ bool AddressSpace::unmap(Address start, Address end) {
   return removed;
 }
 
+const Region* AddressSpace::next(Address address) const {
+  const auto found = by_end_.upper_bound(address);
+  return found != by_end_.end() ? &found->second : nullptr;
+}
+
 const Region* AddressSpace::find(Address address) const {
   const auto next = by_end_.upper_bound(address);
   return next != by_end_.end() && next->second.start <= address ? &next->second : nullptr;

@@ -26,6 +26,8 @@ class AddressSpace {
   bool unmap(Address start, Address end);
 
   const Region* find(Address address) const;
+  // The first region that ends above `address`, or null.
+  const Region* next(Address address) const;
 
  private:
   std::map<Address, Region> by_end_;

@@ -11,6 +11,8 @@ constexpr size_t kExitsToRemember = 256;
 
 void Table::note(const Record& record) {
   const Stamp& stamp = record.stamp();
+  // All tasks outside the recorder's pid namespace have this id, so it stands for none of them.
+  if (stamp.pid == 0) return;
   if (const auto* mapping = record.as<Mapping>()) note(*mapping, stamp);
   if (const auto* comm = record.as<Comm>()) note(*comm, stamp);
   if (const auto* fork = record.as<Fork>()) note(*fork, stamp);
@@ -46,7 +48,8 @@ void Table::note(const Fork& fork, const Stamp& stamp) {
   const i32 tid = stamp.tid;
   std::shared_ptr<AddressSpace> space;
   std::optional<std::string> comm;
-  if (const auto parent = processes_.find(fork.parent_pid); parent != processes_.end()) {
+  if (const auto parent = processes_.find(fork.parent_pid);
+      parent != processes_.end() && fork.parent_pid != 0) {
     space = parent->second->space;
     const auto& threads = parent->second->threads;
     if (const auto forker = threads.find(fork.parent_tid); forker != threads.end()) {

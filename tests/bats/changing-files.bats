@@ -16,10 +16,17 @@ SOURCE
   pcap-rec -q -N -e minor-faults:u -c 1 --call-graph fp -o "$2" -- ./first
 }
 
+# Reads stdin up to the first sample, and no further.
+await_samples() {
+  local line
+  while read -r line; do [[ $line != *'"type":"sample"'* ]] || return 0; done
+  return 1
+}
+
 # decode_during COMMAND...: runs it while the decoder waits for its reader, and sets $status.
 decode_during() {
   status=0
-  pevt-decode read.data 2>log | { read -r && "$@" && cat >rest; } || status=$?
+  pevt-decode read.data 2>log | { await_samples && "$@" && cat >rest; } || status=$?
 }
 
 @test "a recording that is cut or overwritten while it is read is damaged from there on" {

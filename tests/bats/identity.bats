@@ -19,7 +19,8 @@ record_by_inode() {
     host_features "$1"
     printf '{"type":"feature","name":"clock_data","value":{"clockid":1,%s}}\n' \
       "\"wall_clock_ns\":$(date +%s%N),\"clockid_time_ns\":0"
-    map_and_samples "$PWD/app" "\"ino\":$(stat -c %i app),\"ino_generation\":${2:-0}," \
+    map_and_samples "$PWD/app" \
+      "$(stat -c '"maj":%Hd,"min":%Ld,"ino":%i' app),\"ino_generation\":${2:-0}," \
       "$(offset_of_mark app marked)"
   } >app.ndjson
   sleep 0.05 # file times come from a coarse clock

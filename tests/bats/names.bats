@@ -19,21 +19,25 @@ assemble() {
     jq -r 'select(.type == "sample") | .stack[0] | "\(.sym) \(.off)"' | diff expected -
 }
 
-@test "aliases are chosen as perf chooses them" {
+@test "among aliases, the one that callers write is chosen" {
   assemble app <<'END'
 .macro function name, binding=local, size=1
   .\binding \name; .type \name, @function; .size \name, \size; \name:
 .endm
 function unsized_and_global, globl, 0;  function sized;                  nop
-function weak_and_longer, weak;         function strong;                 nop
+function weak_and_longer, weak;         function strong, globl;          nop
 function local_and_longer;              function global, globl;          nop
 function __two_underscores;             function _one;                   nop
 function short;                         function longer;                 nop
 function SyS_read;                      function sys_read;               nop
+function __libc_write, globl;           function write, weak;            nop
+function open64, weak;                  function open, weak;             nop
+function __GI___inner;                  function __inner;                nop
 END
   first=$(($(objdump -dF app | sed -n 's/.*File Offset: \(.*\)):$/\1/p' | head -n 1)))
-  mapfile -t offsets < <(seq "$first" $((first + 5)))
-  recording_of app "${offsets[@]}" | names | xargs | expect "sized strong global _one longer sys_read"
+  mapfile -t offsets < <(seq "$first" $((first + 8)))
+  recording_of app "${offsets[@]}" | names | xargs |
+    expect "sized strong global _one longer sys_read write open __inner"
 }
 
 @test "a gap stays unnamed, and a symbol without a size ends with its section or function" {

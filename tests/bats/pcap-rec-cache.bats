@@ -16,7 +16,7 @@ build() {
   rm subject
   fold_samples out.data
   share_at_least 80 ';main;spin' folded
-  find "$XDG_CACHE_HOME" -perm /077 | expect_nothing
+  find "$XDG_CACHE_HOME" ! -type l -perm /077 | expect_nothing
 }
 
 @test "--no-cache keeps nothing" {
@@ -63,7 +63,7 @@ build() {
 
 @test "the cache stays under its cap" {
   pcap-rec --cache-size 100K -o out.data -- ./subject spin 10
-  (($(cat "$XDG_CACHE_HOME"/perfpipe/* | wc -c) <= 102400))
+  (($(find "$XDG_CACHE_HOME" -type f -exec cat {} + | wc -c) <= 102400))
 }
 
 # bats test_tags=threads

@@ -21,6 +21,8 @@ class FunctionNames {
 
  private:
   std::string qualified_name(Dwarf_Die die, int depth);
+  std::string closure_name(Dwarf_Die closure);
+  std::string with_closures_numbered(std::string_view symbol, Dwarf_Die function);
   std::optional<Dwarf_Die> parent_of(Dwarf_Die die);
   const std::vector<void*>& children_of(Dwarf_Die die);
 

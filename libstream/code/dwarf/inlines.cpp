@@ -1,5 +1,6 @@
 #include "code/dwarf/inlines.h"
 
+#include <boost/iterator/counting_iterator.hpp>
 #include <filesystem>
 
 #include "base/hash.h"
@@ -71,8 +72,37 @@ std::string full_path(Unit& unit, const char* path) {
   return (std::filesystem::path(folder) / path).lexically_normal();
 }
 
-void place_by_line_table(Unit& unit, u64 address, elf::SourceFrame& frame) {
-  Dwarf_Line* row = dwarf_getsrc_die(&unit.skeleton, address);
+u64 address_of_row(Dwarf_Line* row) {
+  Dwarf_Addr address = 0;
+  return dwarf_lineaddr(row, &address) == 0 ? address : ~u64{0};
+}
+
+// Functions that were folded into one each keep their rows for its addresses. This takes the row
+// whose line follows most closely on the first line of `function`.
+Dwarf_Line* row_in_folded_code(Unit& unit, Dwarf_Line* found, Dwarf_Die function) {
+  Dwarf_Lines* rows = nullptr;
+  size_t count = 0;
+  if (found == nullptr || dwarf_getsrclines(&unit.skeleton, &rows, &count) != 0) return found;
+  const u64 address = address_of_row(found);
+  const size_t first = *std::partition_point(
+      boost::counting_iterator<size_t>(0), boost::counting_iterator<size_t>(count),
+      [&](size_t index) { return address_of_row(dwarf_onesrcline(rows, index)) < address; });
+  const u64 declared_at = die::number(function, DW_AT_decl_line).value_or(0);
+  u64 least = ~u64{0};
+  for (size_t index = first; address_of_row(dwarf_onesrcline(rows, index)) == address; ++index) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, index);
+    int line = 0;
+    bool is_end = false;
+    dwarf_lineno(row, &line);
+    dwarf_lineendsequence(row, &is_end);
+    if (is_end || std::cmp_less(line, declared_at) || line - declared_at >= least) continue;
+    least = line - declared_at;
+    found = row;
+  }
+  return found;
+}
+
+void place_by_row(Unit& unit, Dwarf_Line* row, elf::SourceFrame& frame) {
   int line = 0;
   if (dwarf_lineno(row, &line) != 0) return;
   frame.file = full_path(unit, dwarf_linesrc(row, nullptr, nullptr));
@@ -93,19 +123,24 @@ class InlineIndex::Tables {
  public:
   explicit Tables(elf::File& file) : file_(file), units_(file) {}
 
-  Result find(u64 address, bool with_lines, bool with_physical_name) {
+  Result find(u64 address, Wanted wanted) {
     std::optional<Unit> unit = units_.find(ElfAddress{address});
     if (!unit) return {};
-    with_lines = with_lines && file_.dwarf(elf::DwarfUse::kLines) != nullptr;
+    const bool with_lines = wanted.lines && file_.dwarf(elf::DwarfUse::kLines) != nullptr;
     Result result;
     result.frames.emplace_back();
-    if (with_lines) place_by_line_table(*unit, address, result.frames.back());
+    Dwarf_Line* row = with_lines ? dwarf_getsrc_die(&unit->skeleton, address) : nullptr;
+    place_by_row(*unit, row, result.frames.back());
 
     const UnitFunctions& functions = functions_for(unit->root, address);
     const FunctionIndex::Range* function = functions.index.find(address);
     if (function == nullptr) return result;
     InlineTree& tree = tree_of(function->value);
     const auto* innermost = tree.ranges.find(address);
+    if (wanted.may_be_folded) {
+      const Dwarf_Die holder = innermost ? tree.calls[innermost->value].die : function->value;
+      place_by_row(*unit, row_in_folded_code(*unit, row, holder), result.frames.back());
+    }
     for (u32 next = innermost != nullptr ? innermost->value : kPhysical; next != kPhysical;) {
       InlinedCall& call = tree.calls[next];
       if (!call.name) call.name = names_.name_of(call.die, functions.has_scopes);
@@ -114,7 +149,7 @@ class InlineIndex::Tables {
       if (with_lines) place_at_call(*unit, call.die, result.frames.back());
       next = call.caller;
     }
-    if (with_physical_name) {
+    if (wanted.physical_name || wanted.may_be_folded) {
       result.frames.back().name = names_.name_of(function->value, functions.has_scopes);
     }
     result.start = ElfAddress{function->start};
@@ -192,9 +227,8 @@ InlineIndex::InlineIndex(elf::File& file) : tables_(std::make_unique<Tables>(fil
 
 InlineIndex::~InlineIndex() = default;
 
-InlineIndex::Result InlineIndex::find(ElfAddress address, bool with_lines,
-                                      bool with_physical_name) {
-  return tables_->find(static_cast<u64>(address), with_lines, with_physical_name);
+InlineIndex::Result InlineIndex::find(ElfAddress address, Wanted wanted) {
+  return tables_->find(static_cast<u64>(address), wanted);
 }
 
 }  // namespace perfpipe::dwarf

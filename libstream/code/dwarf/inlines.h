@@ -19,12 +19,17 @@ class InlineIndex {
     u64 size = 0;
   };
 
+  struct Wanted {
+    bool lines = false;
+    bool physical_name = false;  // a symbol has mostly given that already
+    bool may_be_folded = false;  // other functions may have the same address
+  };
+
   // `file` must outlive the index.
   explicit InlineIndex(elf::File& file);
   ~InlineIndex();
 
-  // A symbol has mostly named the physical function already, so that name is optional.
-  Result find(ElfAddress address, bool with_lines, bool with_physical_name);
+  Result find(ElfAddress address, Wanted wanted);
 
  private:
   class Tables;

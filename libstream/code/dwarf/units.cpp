@@ -1,9 +1,26 @@
 #include "code/dwarf/units.h"
 
+#include <filesystem>
+
 #include "base/hash.h"
 #include "code/dwarf/die.h"
 
 namespace perfpipe::dwarf {
+namespace {
+
+SplitFile split_file_of(Dwarf_Die root) {
+  SplitFile file{die::text(root, DW_AT_dwo_name), die::text(root, DW_AT_comp_dir)};
+  if (file.path.empty()) file.path = die::text(root, DW_AT_GNU_dwo_name);
+  dwarf_cu_info(root.cu, nullptr, nullptr, nullptr, nullptr, &file.unit_id, nullptr, nullptr);
+  return file;
+}
+
+}  // namespace
+
+std::vector<std::string> SplitFile::places(const elf::File& holder) const {
+  const std::filesystem::path home = std::filesystem::path(holder.path()).parent_path();
+  return {home / path, home / build_folder / path};
+}
 
 std::vector<SplitFile> split_files_of(elf::File& file) {
   std::vector<SplitFile> files;
@@ -13,9 +30,7 @@ std::vector<SplitFile> split_files_of(elf::File& file) {
   Dwarf_CU* unit = nullptr;
   Dwarf_Die root;
   while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
-    std::string_view path = die::text(root, DW_AT_dwo_name);
-    if (path.empty()) path = die::text(root, DW_AT_GNU_dwo_name);
-    if (!path.empty()) files.push_back({path, die::text(root, DW_AT_comp_dir)});
+    if (const SplitFile split = split_file_of(root); !split.path.empty()) files.push_back(split);
   }
   return files;
 }
@@ -35,6 +50,7 @@ UnitIndex::UnitIndex(elf::File& file) : file_(file), dwarf_(file.dwarf(elf::Dwar
     evict_pages_before(unlisted_.back());
   }
   read_aranges();
+  for (const auto& package : file.packages()) packages_.emplace_back(*package);
 }
 
 void UnitIndex::read_aranges() {
@@ -84,9 +100,28 @@ std::optional<Unit> UnitIndex::find(ElfAddress address) {
   Unit unit{};
   if (range == nullptr || dwarf_offdie(dwarf_, range->value, &unit.skeleton) == nullptr) return {};
   u8 type = 0;
-  dwarf_cu_info(unit.skeleton.cu, nullptr, &type, nullptr, &unit.root, nullptr, nullptr, nullptr);
-  if (type != DW_UT_skeleton || unit.root.addr == nullptr) unit.root = unit.skeleton;
+  dwarf_cu_info(unit.skeleton.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
+  unit.root = unit.skeleton;
+  if (type == DW_UT_skeleton) unit.root = split_unit_of(unit.skeleton).value_or(unit.skeleton);
   return unit;
+}
+
+std::optional<Dwarf_Die> UnitIndex::split_unit_of(Dwarf_Die skeleton) {
+  for (Package& package : packages_) {
+    if (const auto root = package.unit_of(skeleton)) return root;
+  }
+  // libdw maps the .dwo file, which the next build overwrites.
+  const auto [entry, is_new] = dwo_watches_.try_emplace(skeleton.addr);
+  if (is_new) {
+    for (const std::string& path : split_file_of(skeleton).places(file_)) {
+      if (const Fd fd = open_regular_file(path))
+        entry->second.emplace_back(fd, FileWatch::Growth::kIsChange, path);
+    }
+  }
+  if (std::ranges::any_of(entry->second, [](FileWatch& watch) { return watch.poll(); })) return {};
+  Dwarf_Die root{};
+  dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
+  return root.addr != nullptr ? std::optional(root) : std::nullopt;
 }
 
 std::vector<std::pair<u64, u64>> UnitIndex::ranges_of(Dwarf_Die die) const {

@@ -2,10 +2,12 @@
 
 #include <elfutils/libdw.h>
 
+#include <deque>
 #include <optional>
 #include <vector>
 
 #include "base/range_index.h"
+#include "code/dwarf/package.h"
 #include "code/elf/file.h"
 
 namespace perfpipe::dwarf {
@@ -19,6 +21,10 @@ struct Unit {
 struct SplitFile {
   std::string_view path;
   std::string_view build_folder;
+  u64 unit_id = 0;
+
+  // libdw looks beside `holder`, which is the file that names it, and then where it was built.
+  std::vector<std::string> places(const elf::File& holder) const;
 };
 
 std::vector<SplitFile> split_files_of(elf::File& file);
@@ -29,7 +35,7 @@ class UnitIndex {
   // `file` must outlive the index.
   explicit UnitIndex(elf::File& file);
 
-  // If a .dwo file is missing, `root` is the skeleton.
+  // If a split unit is in no .dwo file and no package, `root` is the skeleton.
   std::optional<Unit> find(ElfAddress address);
 
   // Neighbouring ranges are joined, and those of code that the linker discarded are left out.
@@ -38,6 +44,7 @@ class UnitIndex {
  private:
   using Index = RangeIndex<Dwarf_Off>;
 
+  std::optional<Dwarf_Die> split_unit_of(Dwarf_Die skeleton);
   void read_aranges();
   void read_unlisted_units();
   void evict_pages_before(Dwarf_Off reached);
@@ -50,6 +57,8 @@ class UnitIndex {
   std::vector<Dwarf_Off> unlisted_;  // clang and Go write no aranges
   std::optional<Index> by_own_ranges_;
   Dwarf_Off evicted_at_ = 0;
+  std::deque<Package> packages_;
+  HashMap<void*, std::vector<FileWatch>> dwo_watches_;  // by skeleton
 };
 
 }  // namespace perfpipe::dwarf

@@ -87,6 +87,15 @@ void evict(Bytes bytes) {
 
 }  // namespace
 
+Bytes plain_contents(const File& file, const Section& section, std::string& buffer) {
+  if ((section.flags & SHF_COMPRESSED) == 0) return section.bytes;
+  const auto header = compression_header(file, section);
+  const bool whole = header && decompress(header->codec, header->input, [&](Bytes part) {
+                       return buffer.append(part).size() <= std::min(header->size, kMaxSectionSize);
+                     });
+  return whole ? buffer : Bytes();
+}
+
 void DebugSections::Unmap::operator()(char* start) const { munmap(start, size); }
 
 std::unique_ptr<DebugSections> DebugSections::open(const File& file, bool is_mapped) {
@@ -146,27 +155,42 @@ Dwarf* DebugSections::load(DwarfUse use) {
 }
 
 bool DebugSections::inflate(Compressed& compressed) {
+  // Where TMPDIR has no room, memory has to do.
+  const bool is_whole = (compressed.size > kMaxSizeInMemory && inflate_to_file(compressed)) ||
+                        inflate_to_memory(compressed);
+  if (is_mapped_) evict(compressed.input);
+  return is_whole;
+}
+
+bool DebugSections::inflate_to_memory(Compressed& compressed) {
   char* const output = compressed.output.get();
-  const Fd spool = compressed.size > kMaxSizeInMemory ? unlinked_file() : Fd();
   // One call costs less than a fault for each page.
   if (compressed.size <= kMaxSizeInMemory) madvise(output, compressed.size, MADV_POPULATE_WRITE);
   u64 done = 0;
   const bool whole = decompress(compressed.codec, compressed.input, [&](Bytes part) {
     if (part.size() > compressed.size - done) return false;
-    done += part.size();
-    if (!spool) {
-      std::copy(part.begin(), part.end(), output + done - part.size());
-      return true;
-    }
-    if (is_mapped_ && done % kMaxSizeInMemory < part.size()) evict(compressed.input);
-    return write_all(spool.get(), part);
+    done += part.copy(output + done, part.size());
+    return true;
   });
-  if (is_mapped_) evict(compressed.input);
-  if (!whole || done != compressed.size) return false;
-  if (!spool) return true;
+  return whole && done == compressed.size;
+}
+
+bool DebugSections::inflate_to_file(Compressed& compressed) {
+  const Fd spool = unlinked_file();
+  u64 done = 0;
+  const bool whole = spool && decompress(compressed.codec, compressed.input, [&](Bytes part) {
+                       done += part.size();
+                       if (is_mapped_ && done % kMaxSizeInMemory < part.size())
+                         evict(compressed.input);
+                       return done <= compressed.size && write_all(spool.get(), part);
+                     });
+  char* const output = compressed.output.get();
+  if (!whole || done != compressed.size ||
+      mmap(output, compressed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) != output) {
+    return false;
+  }
   if (compressed.name == "info") evictable_info_ = {output, compressed.size};
-  return mmap(output, compressed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) ==
-         output;
+  return true;
 }
 
 void DebugSections::evict_info() const { evict(evictable_info_); }

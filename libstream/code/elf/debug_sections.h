@@ -8,6 +8,9 @@
 
 namespace perfpipe::elf {
 
+// A section's bytes, inflated into the empty `buffer` if need be. They are empty if it is corrupt.
+Bytes plain_contents(const File& file, const Section& section, std::string& buffer);
+
 // Left alone, libdw inflates every compressed section at once, and knows no zstd. So this shows it
 // plain sections of the final size, which are only reserved addresses until a use calls for them.
 class DebugSections {
@@ -42,6 +45,8 @@ class DebugSections {
   explicit DebugSections(bool is_mapped) : is_mapped_(is_mapped) {}
   bool defer(const File& file, const Section& section, std::string_view name, DwarfUse use);
   bool inflate(Compressed& compressed);
+  static bool inflate_to_memory(Compressed& compressed);
+  bool inflate_to_file(Compressed& compressed);
 
   bool is_mapped_;
   std::vector<Compressed> compressed_;

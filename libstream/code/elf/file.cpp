@@ -6,13 +6,14 @@
 #include <algorithm>
 #include <ctime>
 
+#include "code/elf/archive.h"
 #include "code/elf/debug_sections.h"
 
 namespace perfpipe::elf {
 namespace {
 
-// A mapping shows whatever is written to its file later, and faults once the file is cut. So what
-// was built lately, and may well be copied over while a live pipeline runs, is read instead.
+// A mapping is of no use once its file is overwritten. So what was built lately, and may well be
+// copied over while a live pipeline runs, is read instead.
 bool may_be_rewritten(const struct stat& status) {
   constexpr off_t kMaxSizeToRead = off_t{16} << 20;
   constexpr time_t kDay = time_t{24} * 60 * 60;
@@ -38,9 +39,11 @@ File::~File() {
 std::unique_ptr<File> File::open(Fd fd, std::string path) {
   if (!fd) return nullptr;
   std::unique_ptr<File> file(new File(std::move(path)));
-  const bool is_mapped = !may_be_rewritten(fd.status());
+  const struct stat status = fd.status();
+  const bool is_mapped = !may_be_rewritten(status);
+  if (is_mapped) file->watch_ = {fd, FileWatch::Growth::kIsChange, file->path_};
   file->elf_ = elf_begin(fd.get(), is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr);
-  if (!file->read_headers(is_mapped)) return nullptr;
+  if (!file->read_headers(is_mapped) || !is_same_version(status, fd.status())) return nullptr;
   elf_cntl(file->elf_, ELF_C_FDDONE);
   return file;
 }
@@ -50,6 +53,19 @@ std::unique_ptr<File> File::from_image(std::string image, std::string name) {
   file->owned_image_ = std::move(image);
   file->elf_ = elf_memory(file->owned_image_.data(), file->owned_image_.size());
   return file->read_headers(false) ? std::move(file) : nullptr;
+}
+
+std::unique_ptr<File> File::open_member(const Fd& archive, std::string path, FileOffset offset) {
+  std::optional<Member> member = member_around(archive, offset);
+  std::unique_ptr<File> file =
+      member ? from_image(std::move(member->image), std::move(path)) : nullptr;
+  if (file) file->start_in_archive_ = member->start;
+  return file;
+}
+
+bool File::has_changed() const {
+  return (owned_image_.empty() && watch_.poll(image_)) || (shared_ && shared_->has_changed()) ||
+         std::ranges::any_of(packages_, &File::has_changed);
 }
 
 bool File::read_headers(bool is_mapped) {
@@ -151,6 +167,19 @@ const Section* File::section(std::string_view name) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
+Bytes File::contents(std::string_view section_name) const {
+  const Section* found = section(section_name);
+  return found != nullptr ? found->bytes : Bytes();
+}
+
+bool File::has_same_text(const File& other) const {
+  const auto ours = std::ranges::find(sections_, ".text", &Section::name);
+  const auto theirs = std::ranges::find(other.sections_, ".text", &Section::name);
+  if (ours == sections_.end() || theirs == other.sections_.end()) return true;
+  return ours->address == theirs->address && ours->size == theirs->size &&
+         (ours->bytes.empty() || theirs->bytes.empty() || ours->bytes == theirs->bytes);
+}
+
 bool File::has_debug_info() const {
   return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr;
 }
@@ -158,7 +187,7 @@ bool File::has_debug_info() const {
 std::optional<ElfAddress> File::address_of(FileOffset offset) const {
   if (is_relocatable_) return ElfAddress{static_cast<u64>(offset)};
   for (const Segment& segment : segments_) {
-    const u64 distance = static_cast<u64>(offset) - segment.offset;
+    const u64 distance = static_cast<u64>(offset) - start_in_archive_ - segment.offset;
     if (distance < segment.size) return ElfAddress{segment.address + distance};
   }
   return std::nullopt;
@@ -167,7 +196,7 @@ std::optional<ElfAddress> File::address_of(FileOffset offset) const {
 std::optional<FileOffset> File::offset_of(ElfAddress address) const {
   for (const Segment& segment : segments_) {
     const u64 distance = static_cast<u64>(address) - segment.address;
-    if (distance < segment.size) return FileOffset{segment.offset + distance};
+    if (distance < segment.size) return FileOffset{start_in_archive_ + segment.offset + distance};
   }
   return std::nullopt;
 }

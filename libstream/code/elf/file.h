@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/build_id.h"
-#include "base/fd.h"
+#include "base/file_watch.h"
 
 struct Elf;
 struct Dwarf;
@@ -50,7 +50,17 @@ class File {
   // The result is null if the file is not ELF or is too broken to use. `fd` is not kept.
   static std::unique_ptr<File> open(Fd fd, std::string path);
   static std::unique_ptr<File> from_image(std::string image, std::string name);
+  // This finds the library that is stored, uncompressed, around `offset` of an archive of any kind.
+  // Its file offsets are the archive's, as those of its maps are.
+  static std::unique_ptr<File> open_member(const Fd& archive, std::string path, FileOffset offset);
   ~File();
+
+  // What was read from a file counts only if this is false afterwards. It is cheap.
+  bool has_changed() const;
+  bool is_member() const { return start_in_archive_ != 0; }
+  bool holds(FileOffset offset) const {
+    return static_cast<u64>(offset) - start_in_archive_ < image_.size();
+  }
 
   const std::string& path() const { return path_; }
   const BuildId& build_id() const { return build_id_; }
@@ -63,6 +73,10 @@ class File {
   const std::vector<Section>& sections() const { return sections_; }
   // A section whose contents are not in the file counts as missing, and gives null.
   const Section* section(std::string_view name) const;
+  Bytes contents(std::string_view section_name) const;
+  // A build id can be set by hand, so two programs may share one. Of a debug file's code, only the
+  // place and size can be compared.
+  bool has_same_text(const File& other) const;
   bool has_symtab() const { return section(".symtab") != nullptr; }
   bool has_debug_info() const;
   // A separate debug file describes code that it does not hold.
@@ -82,6 +96,9 @@ class File {
   // dwz moves common DWARF to a shared file, which must be set before any DIE is read.
   void set_shared_file(std::unique_ptr<File> shared) { shared_ = std::move(shared); }
   const File* shared_file() const { return shared_.get(); }
+  // Packages (.dwp) hold the units of split DWARF. They may be of other builds.
+  void set_packages(std::vector<std::unique_ptr<File>> files) { packages_ = std::move(files); }
+  const std::vector<std::unique_ptr<File>>& packages() const { return packages_; }
   // .debug_info leaves resident memory, but stays readable at the price of page faults.
   void evict_debug_info() const;
 
@@ -101,6 +118,8 @@ class File {
 
   std::string path_;
   std::string owned_image_;
+  mutable FileWatch watch_;
+  u64 start_in_archive_ = 0;
   Elf* elf_ = nullptr;
   Bytes image_;
   BuildId build_id_;
@@ -113,6 +132,7 @@ class File {
   std::vector<Segment> segments_;
   std::optional<ElfAddress> eh_frame_header_;
   std::unique_ptr<File> shared_;
+  std::vector<std::unique_ptr<File>> packages_;
   std::unique_ptr<DebugSections> debug_sections_;
 };
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <tuple>
 
+#include "code/elf/demangle.h"
 #include "code/elf/function_bounds.h"
 
 namespace perfpipe::elf {
@@ -21,7 +22,11 @@ struct Candidate {
   u32 order;
   u8 binding;
   bool is_sized;
+  bool is_hidden;
+  bool is_old_version;
 };
+
+using Aliases = std::vector<std::pair<u64, const char*>>;
 
 template <class Visit>
 void for_each_loaded_symbol(const std::vector<const File*>& files, Visit visit) {
@@ -52,7 +57,7 @@ std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
     const u64 room = entry.section->size - (entry.address - entry.section->address);
     const u64 end = entry.address + (entry.size != 0 ? std::min(entry.size, room) : room);
     candidates.push_back({entry.address, end, entry.name, static_cast<u32>(candidates.size()),
-                          entry.binding, entry.size != 0});
+                          entry.binding, entry.size != 0, entry.is_hidden, entry.is_old_version});
   });
   // Symbols come in no useful order, so a sort that does not branch is faster.
   boost::sort::pdqsort_branchless(
@@ -61,16 +66,26 @@ std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
   return candidates;
 }
 
-// Among the names of one address, the one of the highest rank is shown.
+// Among the names of one address, the one of the highest rank is shown. Libraries export `write`
+// as a weak alias of `__write`, and call it `__GI___libc_write` themselves.
 auto alias_rank(const Candidate& candidate) {
-  const std::string_view name = candidate.name;
-  const auto underscores = static_cast<i64>(std::min(name.find_first_not_of('_'), name.size()));
-  return std::tuple(!name.empty(), candidate.is_sized, candidate.binding != STB_WEAK,
-                    candidate.binding == STB_GLOBAL, -underscores, name.size(),
-                    !name.starts_with("SyS"), -i64{candidate.order});
+  const std::string_view whole = candidate.name;
+  const std::string_view name = without_version(whole);
+  const bool is_old = candidate.is_old_version ||
+                      (name.size() < whole.size() && !whole.substr(name.size()).starts_with("@@"));
+  const bool is_exported = candidate.binding != STB_LOCAL && !candidate.is_hidden;
+  const bool is_made_up =
+      name.starts_with("__GI_") || name.starts_with("SyS") || name.ends_with(".localalias");
+  // The vDSO's prefix tells its functions from the C library's, which call them.
+  const auto underscores = static_cast<i64>(
+      name.starts_with("__vdso_") ? 0 : std::min(name.find_first_not_of('_'), name.size()));
+  return std::tuple(!name.empty(), candidate.is_sized, is_exported, !is_old, !is_made_up,
+                    -underscores, !name.ends_with("64"), candidate.binding != STB_WEAK,
+                    candidate.binding == STB_GLOBAL, name.size(), -i64{candidate.order});
 }
 
-std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBounds& functions) {
+std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBounds& functions,
+                             Aliases& aliases) {
   std::vector<Range> ranges;
   ranges.reserve(rest.size());
   u64 sized_until = 0;
@@ -80,7 +95,12 @@ std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBoun
     for (rest = rest.subspan(1); !rest.empty() && rest.front().start == best->start;
          rest = rest.subspan(1)) {
       const Candidate& alias = rest.front();
-      if (alias_rank(alias) > alias_rank(*best)) best = &alias;
+      const Candidate* other = &alias;
+      // Most often it is one symbol, from both tables.
+      if (alias.is_sized != best->is_sized || std::strcmp(alias.name, best->name) != 0) {
+        if (alias_rank(alias) > alias_rank(*best)) std::swap(best, other);
+        if (other->is_sized) aliases.emplace_back(other->start, other->name);
+      }
       if (std::tie(alias.is_sized, alias.end) > std::tie(longest->is_sized, longest->end)) {
         longest = &alias;
       }
@@ -114,6 +134,9 @@ SymbolSection::SymbolSection(const File& file, const Section& section) : file_(f
   if (data == nullptr) return;
   data_ = data;
   size_ = data->d_size / gelf_fsize(file.handle(), ELF_T_SYM, 1, EV_CURRENT);
+  const Section* versions = section.type == SHT_DYNSYM ? file.section(".gnu.version") : nullptr;
+  if (versions != nullptr && versions->bytes.size() == size_ * sizeof(u16))
+    versions_ = versions->bytes;
 }
 
 std::optional<SymbolSection::Entry> SymbolSection::at(size_t index) const {
@@ -124,12 +147,15 @@ std::optional<SymbolSection::Entry> SymbolSection::at(size_t index) const {
     return std::nullopt;
   }
   const u8 visibility = GELF_ST_VISIBILITY(symbol.st_other);
+  // The top bit of a version marks one that is not the default.
+  const size_t top_byte = index * sizeof(u16) + (file_.byte_order() == std::endian::little ? 1 : 0);
   Entry entry{.name = names_.data() + symbol.st_name,
               .address = symbol.st_value,
               .size = symbol.st_size,
               .type = static_cast<u8>(GELF_ST_TYPE(symbol.st_info)),
               .binding = static_cast<u8>(GELF_ST_BIND(symbol.st_info)),
               .is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL,
+              .is_old_version = !versions_.empty() && (versions_[top_byte] & 0x80) != 0,
               .section = nullptr};
   if (symbol.st_shndx < std::min<size_t>(file_.sections().size(), SHN_LORESERVE)) {
     const Section& section = file_.sections()[symbol.st_shndx];
@@ -145,7 +171,7 @@ SymbolTable::SymbolTable(const File& file, const std::vector<const File*>& compa
     : files_(companions) {
   files_.push_back(&file);
   ranges_ = RangeIndex<const char*>(
-      ranges_of(sorted_candidates(files_, names_code_or_data), FunctionBounds(file)));
+      ranges_of(sorted_candidates(files_, names_code_or_data), FunctionBounds(file), aliases_));
 }
 
 SymbolTable SymbolTable::indirect_functions() const {
@@ -153,8 +179,8 @@ SymbolTable SymbolTable::indirect_functions() const {
     return entry.type == STT_GNU_IFUNC;
   };
   SymbolTable table;
-  table.ranges_ = RangeIndex<const char*>(
-      ranges_of(sorted_candidates(files_, is_indirect), FunctionBounds(*files_.back())));
+  table.ranges_ = RangeIndex<const char*>(ranges_of(
+      sorted_candidates(files_, is_indirect), FunctionBounds(*files_.back()), table.aliases_));
   return table;
 }
 
@@ -164,6 +190,16 @@ std::optional<Symbol> SymbolTable::find(ElfAddress address) const {
 
 std::optional<Symbol> SymbolTable::next(ElfAddress address) const {
   return symbol_of(ranges_.next(static_cast<u64>(address)));
+}
+
+std::vector<std::string_view> SymbolTable::aliases_at(ElfAddress start) const {
+  const auto address = static_cast<u64>(start);
+  std::vector<std::string_view> names;
+  auto alias = std::partition_point(aliases_.begin(), aliases_.end(),
+                                    [address](const auto& each) { return each.first < address; });
+  for (; alias != aliases_.end() && alias->first == address; ++alias)
+    names.emplace_back(alias->second);
+  return names;
 }
 
 std::optional<ElfAddress> SymbolTable::address_of(std::string_view name) const {

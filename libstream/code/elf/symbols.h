@@ -15,7 +15,7 @@ struct Symbol {
   u64 size = 0;  // if the file gives none, as far as the symbol is taken to reach
 };
 
-// This table gives each address one name from .symtab and .dynsym, chosen as perf does.
+// This table gives each address one name from .symtab and .dynsym: the one that callers write.
 //
 // A gap between sized symbols has no name. A symbol without a size yields to a sized one around it,
 // and ends at the next symbol, the next function with unwind rules, or the end of its section.
@@ -27,6 +27,9 @@ class SymbolTable {
   std::optional<Symbol> find(ElfAddress address) const;
   // This finds the first symbol that starts above `address`.
   std::optional<Symbol> next(ElfAddress address) const;
+  // The other names of the symbol that starts here. Linkers also give one address to different
+  // functions whose code is identical.
+  std::vector<std::string_view> aliases_at(ElfAddress start) const;
   // Every alias is found, since this reads all symbols. So it suits only a few calls.
   std::optional<ElfAddress> address_of(std::string_view name) const;
   // Indirect functions need their own table, as each shares its address with its resolver.
@@ -37,6 +40,7 @@ class SymbolTable {
 
   std::vector<const File*> files_;
   RangeIndex<const char*> ranges_;
+  std::vector<std::pair<u64, const char*>> aliases_;  // sorted by address
 };
 
 // This reads one section of symbols, with the string table that holds their names.
@@ -49,6 +53,7 @@ class SymbolSection {
     u8 type;     // STT_*
     u8 binding;  // STB_*
     bool is_hidden;
+    bool is_old_version;     // kept only for programs that were linked long ago
     const Section* section;  // null unless the symbol lies in one that is loaded
   };
 
@@ -62,6 +67,7 @@ class SymbolSection {
   const File& file_;
   void* data_ = nullptr;  // libelf's Elf_Data, which cannot be declared ahead
   Bytes names_;
+  Bytes versions_;
   size_t size_ = 0;
 };
 

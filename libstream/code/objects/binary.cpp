@@ -7,6 +7,7 @@
 #include "code/dwarf/inlines.h"
 #include "code/elf/debug_link.h"
 #include "code/elf/demangle.h"
+#include "code/elf/function_bounds.h"
 #include "code/elf/plt.h"
 #include "code/elf/symbols.h"
 #include "code/elf/vdso.h"
@@ -23,6 +24,36 @@ std::vector<const elf::File*> present(std::vector<const elf::File*> files) {
 
 bool holds(const elf::Symbol& symbol, ElfAddress address) {
   return static_cast<u64>(address) - static_cast<u64>(symbol.start) < symbol.size;
+}
+
+// "sum.cold" and "sum.part.0" are parts of `sum`.
+std::string function_of(std::string_view symbol) {
+  if (!elf::is_mangled(symbol)) symbol = symbol.substr(0, symbol.find('.'));
+  return elf::demangle(symbol, false);
+}
+
+// Libraries define `__libc_write` or `je_malloc`, and export it as `write` or `malloc`.
+bool is_public_name_for(std::string_view symbol, std::string_view definition) {
+  const std::string_view name = elf::without_version(symbol);
+  return (definition.starts_with('_') && !elf::is_mangled(definition)) ||
+         (definition.ends_with(name) &&
+          definition.rbegin()[name.size() % definition.size()] == '_');
+}
+
+// Of functions that a linker has folded into one, DWARF describes one. Its inlined calls and lines
+// must appear under that one's name.
+std::string_view name_that_fits(std::string_view symbol,
+                                const std::vector<std::string_view>& aliases,
+                                std::string_view definition) {
+  if (definition.empty() || symbol == definition || is_public_name_for(symbol, definition))
+    return symbol;
+  if (std::ranges::count(aliases, definition) != 0) return definition;
+  const std::string function = elf::demangle(definition, false);
+  if (function_of(symbol) == function) return symbol;
+  const auto alias = std::ranges::find(aliases, function, function_of);
+  if (alias != aliases.end()) return *alias;
+  // A name that was put together from scopes may be spelled unlike any symbol.
+  return elf::is_mangled(symbol) ? definition : symbol;
 }
 
 }  // namespace
@@ -53,7 +84,7 @@ class Binary::Tables {
     std::optional<elf::Symbol> symbol = symbol_at(address);
     std::vector<elf::SourceFrame> frames;
     if (style.inlines || style.lines) frames = frames_at(address, style, symbol);
-    if (!symbol) return {};
+    if (!symbol) return describe_unnamed(address);
     Description description{
         {}, {demangled(symbol->name, style), {}, 0}, symbol->start, symbol->size};
     if (frames.empty()) return description;
@@ -71,6 +102,13 @@ class Binary::Tables {
   }
 
  private:
+  Description describe_unnamed(ElfAddress address) {
+    if (!bounds_) bounds_.emplace(binary_.file());
+    const auto range = bounds_->around(static_cast<u64>(address));
+    if (!range) return {};
+    return {{}, {}, range->begin, static_cast<u64>(range->end) - static_cast<u64>(range->begin)};
+  }
+
   Description describe_stub(const elf::Section& section, ElfAddress address,
                             const NameStyle& style) {
     if (!plt_) plt_.emplace(binary_.file(), symbols_);
@@ -82,7 +120,7 @@ class Binary::Tables {
               stub->size};
     }
     // The part that all stubs share has no name but its section's.
-    return {{}, {section.name, {}, 0}, ElfAddress{section.address}, section.size};
+    return {{}, {interned(section.name), {}, 0}, ElfAddress{section.address}, section.size};
   }
 
   std::optional<elf::Symbol> symbol_at(ElfAddress address) const {
@@ -94,7 +132,7 @@ class Binary::Tables {
     return go_ ? go_->find(address) : std::nullopt;
   }
 
-  // This fills in a missing `symbol` if DWARF knows the function.
+  // If DWARF knows the function, this fills in a missing `symbol`, or chooses among its aliases.
   std::vector<elf::SourceFrame> frames_at(ElfAddress address, const NameStyle& style,
                                           std::optional<elf::Symbol>& symbol) {
     // Go's own table is there at no cost, while its DWARF is compressed.
@@ -107,7 +145,15 @@ class Binary::Tables {
       if (debug_file == nullptr) return {};
       inlines_.emplace(*debug_file);
     }
-    dwarf::InlineIndex::Result found = inlines_->find(address, style.lines, !symbol);
+    const auto aliases =
+        symbol ? symbols_.aliases_at(symbol->start) : std::vector<std::string_view>();
+    dwarf::InlineIndex::Result found =
+        inlines_->find(address, {style.lines, !symbol, !aliases.empty()});
+    if (!aliases.empty() && !found.frames.empty()) {
+      const auto [entry, is_new] = fitting_names_.try_emplace(symbol->name.data());
+      if (is_new) entry->second = name_that_fits(symbol->name, aliases, found.frames.back().name);
+      symbol->name = entry->second;
+    }
     if (!symbol && !found.frames.empty() && !found.frames.back().name.empty()) {
       symbol = elf::Symbol{found.frames.back().name, found.start, found.size};
     }
@@ -115,9 +161,13 @@ class Binary::Tables {
   }
 
   std::string_view demangled(std::string_view name, const NameStyle& style) {
-    if (!style.demangle || !elf::is_mangled(name)) return name;
-    const auto [entry, is_new] = demangled_[style.params ? 1 : 0].try_emplace(name.data());
-    if (is_new) entry->second = arena_.copy(elf::demangle(name, style.params));
+    const auto [entry, is_new] = shown_[!style.demangle ? 0
+                                        : style.params  ? 2
+                                                        : 1]
+                                     .try_emplace(name.data());
+    if (is_new)
+      entry->second =
+          style.demangle ? arena_.copy(elf::demangle(name, style.params)) : arena_.copy(name);
     return entry->second;
   }
 
@@ -133,11 +183,13 @@ class Binary::Tables {
   const go::Table* go_;
   std::vector<const elf::Section*> plt_sections_;
   std::optional<elf::PltTable> plt_;
+  std::optional<elf::FunctionBounds> bounds_;
   std::vector<elf::Symbol> vdso_bodies_;
   std::optional<dwarf::InlineIndex> inlines_;
   Arena arena_;
   HashSet<std::string_view, BytesHash> interned_;
-  HashMap<const char*, std::string_view> demangled_[2];  // without parameters, and with them
+  HashMap<const char*, std::string_view> shown_[3];  // as stored, demangled, and with parameters
+  HashMap<const char*, std::string_view> fitting_names_;
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)
@@ -169,8 +221,13 @@ elf::File* Binary::debug_file() {
   }
   if (!std::exchange(has_sought_shared_file_, true)) {
     holder->set_shared_file(search_.shared_file(*holder, home_));
+    holder->set_packages(search_.packages(*holder, home_));
   }
   return holder;
+}
+
+bool Binary::has_changed() {
+  return file_->has_changed() || (separate_ && *separate_ && (*separate_)->has_changed());
 }
 
 Description Binary::describe(ElfAddress address, const NameStyle& style) {

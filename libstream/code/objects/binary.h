@@ -11,8 +11,6 @@ namespace perfpipe::go {
 class Table;
 }
 
-namespace perfpipe::elf {}
-
 namespace perfpipe::objects {
 
 class DebugSearch;
@@ -24,7 +22,7 @@ struct NameStyle {
   bool lines = false;
 };
 
-// The function's binary owns the text.
+// The function's binary owns the text, which lasts even if the file is overwritten.
 struct Function {
   std::string_view name;
   std::string_view file;  // only with NameStyle::lines
@@ -34,8 +32,8 @@ struct Function {
 struct Description {
   std::vector<Function> inlined;  // innermost first
   Function physical;              // its name is empty if no symbol covers the address
-  ElfAddress start{};             // of the physical function
-  u64 size = 0;
+  ElfAddress start{};             // of the physical function, which unwind tables may bound
+  u64 size = 0;                   // even if it has no name; else 0
 };
 
 // The search for a binary's debug files starts from where it ran.
@@ -58,6 +56,9 @@ class Binary {
   elf::File* debug_file();
   // This file, if there is one, holds symbols or DWARF that file() lacks.
   elf::File* separate_file();
+
+  // Once one of its files has been overwritten, nothing that the binary says counts. It is cheap.
+  bool has_changed();
 
   // The lookup is of exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);

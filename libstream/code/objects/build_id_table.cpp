@@ -4,25 +4,29 @@
 #include <sys/sysmacros.h>
 
 #include "base/clock.h"
+#include "code/objects/identity.h"
 
 namespace perfpipe::objects {
-namespace {
-
-// Within one boot, perf's default clock is close to CLOCK_MONOTONIC.
-u64 likely_wall_time(const Origin& origin, u64 time) {
-  return origin.wall_time(time).value_or(time + now(CLOCK_REALTIME) - now(CLOCK_MONOTONIC));
-}
-
-}  // namespace
 
 void BuildIdTable::note(const BuildIdList& list) {
   for (const auto& [mode, object] : list.entries) {
     if (mode == CpuMode::kGuestKernel || mode == CpuMode::kGuestUser) continue;
+    if (mode == CpuMode::kKernel) note_module(object);
     const auto [known, is_new] = by_path_.try_emplace(object.path, Entry{object.build_id});
     if (is_new) continue;
     known->second.is_repeated = true;
     if (!known->second.id.matches(object.build_id)) known->second.id = {};
   }
+}
+
+void BuildIdTable::note_module(const ObjectId& module) {
+  const std::string name = module.module_name();
+  if (!name.empty() && !module.build_id.empty()) modules_by_id_[module.build_id.hex()].insert(name);
+}
+
+bool BuildIdTable::is_shared(const BuildId& id) const {
+  const auto modules = modules_by_id_.find(id.hex());
+  return modules != modules_by_id_.end() && modules->second.size() > 1;
 }
 
 ObjectId BuildIdTable::completed(ObjectId object, std::optional<u64> mapped_at) const {
@@ -31,6 +35,7 @@ ObjectId BuildIdTable::completed(ObjectId object, std::optional<u64> mapped_at) 
       !was_replaced(object, known->second, mapped_at.value_or(0))) {
     object.build_id = known->second.id;
   }
+  if (is_shared(object.build_id)) object.build_id = {};
   return object;
 }
 

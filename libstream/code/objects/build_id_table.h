@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/hash.h"
 #include "event/recording.h"
 
@@ -14,6 +16,9 @@ class BuildIdTable {
   explicit BuildIdTable(const Recording& recording) : recording_(recording) {}
 
   void note(const BuildIdList& list);
+  // Some versions of perf give every module the id of the first. A shared id identifies none.
+  void note_module(const ObjectId& module);
+  bool is_shared(const BuildId& id) const;
   ObjectId completed(ObjectId object, std::optional<u64> mapped_at) const;
 
  private:
@@ -26,6 +31,7 @@ class BuildIdTable {
 
   const Recording& recording_;
   StringMap<Entry> by_path_;
+  StringMap<std::set<std::string>> modules_by_id_;
 };
 
 }  // namespace perfpipe::objects

@@ -114,6 +114,8 @@ std::unique_ptr<elf::File> DebugSearch::separate_file(const elf::File& binary,
     const bool have_ids = !id.empty() && !file->build_id().empty();
     if (have_ids ? file->build_id() != id : !link) {
       explain(home, path, other_id(*file));
+    } else if (!binary.has_same_text(*file)) {
+      explain(home, path, "refused: it is of another program with the same build id");
     } else if (!have_ids && !link->has_same_crc(*file)) {
       explain(home, path, "refused: its CRC is not the one in .gnu_debuglink");
     } else if (file->has_debug_info()) {
@@ -168,6 +170,31 @@ std::unique_ptr<elf::File> DebugSearch::shared_file(const elf::File& debug_file,
   }
   if (!was_downloaded(debug_file)) return nullptr;
   return download(Download::kDebugFile, link->id, std::string(link->path));
+}
+
+std::vector<std::unique_ptr<elf::File>> DebugSearch::packages(const elf::File& debug_file,
+                                                              const Home& home) const {
+  if (debug_file.section(".debug_addr") == nullptr) return {};
+  std::vector<std::string> paths = {debug_file.path() + ".dwp"};
+  // One that was collected lies beside "elf" or "debug".
+  add_new(paths, folder_of(debug_file.path()) + "/dwp");
+  add_new(paths, std::filesystem::path(debug_file.path()).replace_extension("dwp"));
+  for (std::string& path :
+       paths_by_link(fmt::format("{}.dwp", base_name(home.path)), debug_file, home)) {
+    add_new(paths, std::move(path));
+  }
+  for (const std::string& place : paths_.build_id_places(debug_file.build_id(), home.root)) {
+    add_new(paths, place + ".dwp");
+    add_new(paths, place + "/dwp");
+  }
+  std::vector<std::unique_ptr<elf::File>> packages;
+  for (const std::string& path : paths) {
+    std::unique_ptr<elf::File> file = open(path, home);
+    if (!file || file->section(".debug_cu_index") == nullptr) continue;
+    explain(home, path, "used for those split units whose ids it has");
+    packages.push_back(std::move(file));
+  }
+  return packages;
 }
 
 std::unique_ptr<elf::File> DebugSearch::download(Download what, const BuildId& id,

@@ -25,6 +25,9 @@ class DebugSearch {
   std::unique_ptr<elf::File> separate_file(const BuildId& id, const Home& home) const;
   // dwz moves common DWARF to a shared file, which is downloaded only if `debug_file` was.
   std::unique_ptr<elf::File> shared_file(const elf::File& debug_file, const Home& home);
+  // A package has no build id. Each of its units is checked by its own id when it is used.
+  std::vector<std::unique_ptr<elf::File>> packages(const elf::File& debug_file,
+                                                   const Home& home) const;
   std::unique_ptr<elf::File> download(Download what, const BuildId& id, const std::string& name);
 
  private:

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -32,6 +34,43 @@ Type* function(const char* name) {
   return reinterpret_cast<Type*>(dlsym(RTLD_DEFAULT, name));
 }
 
+const char* file_name_of(Download what) {
+  return what == Download::kBinary ? "executable" : "debuginfo";
+}
+
+// This follows the client's own choice of a folder.
+std::optional<std::string> cache_path(Download what, const BuildId& id) {
+  for (const auto& [name, below] : {std::pair(DEBUGINFOD_CACHE_PATH_ENV_VAR, ""),
+                                    {"HOME", "/.debuginfod_client_cache"},
+                                    {"XDG_CACHE_HOME", "/debuginfod_client"},
+                                    {"HOME", "/.cache/debuginfod_client"}}) {
+    const std::string folder = fmt::format("{}{}", variable(name), below);
+    const bool only_if_it_exists = folder.ends_with("/.debuginfod_client_cache");
+    if (variable(name).empty() || (only_if_it_exists && access(folder.c_str(), F_OK) != 0))
+      continue;
+    return fmt::format("{}/{}/{}", folder, id.hex(), file_name_of(what));
+  }
+  return std::nullopt;
+}
+
+// After most failures the client leaves an empty file, which means "not found" for ten minutes.
+void forget_miss(Download what, const BuildId& id) {
+  const std::string path = cache_path(what, id).value_or("");
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && status.st_size == 0) unlink(path.c_str());
+}
+
+// The client returns ENOENT for every HTTP status. Only its log, which quotes curl, has the number.
+std::string http_failure_in(std::string_view transcript) {
+  constexpr std::string_view kPhrase = "returned error: ";
+  for (size_t at = 0; (at = transcript.find(kPhrase, at)) != transcript.npos;) {
+    at += kPhrase.size();
+    const std::string_view status = transcript.substr(at, 3);
+    if (status != "404") return fmt::format("HTTP status {}", status);
+  }
+  return "";
+}
+
 }  // namespace
 
 // Linking to libdebuginfod would load curl and its many libraries at the start of every run.
@@ -39,7 +78,7 @@ class Debuginfod::Client {
  public:
   struct Answer {
     std::optional<std::string> path;
-    int error = 0;
+    std::string failure = {};  // empty if all servers said that they do not have the file
     bool timed_out = false;
   };
 
@@ -61,11 +100,22 @@ class Debuginfod::Client {
     started_ = last_heard_ = Clock::now();
     received_ = 0;
     timed_out_ = false;
+    const Fd transcript(memfd_create("debuginfod", MFD_CLOEXEC));
+    function<decltype(debuginfod_set_verbose_fd)>("debuginfod_set_verbose_fd")(client_,
+                                                                               transcript.get());
     char* path = nullptr;
     const int result = find(client_, reinterpret_cast<const u8*>(id.bytes().data()),
                             static_cast<int>(id.bytes().size()), &path);
     log_.status("");
-    if (result < 0) return {std::nullopt, -result, timed_out_ || result == -ETIME};
+    const std::string said =
+        read_file(fmt::format("/proc/self/fd/{}", transcript.get())).value_or("");
+    if (!variable(DEBUGINFOD_VERBOSE_ENV_VAR).empty()) {
+      for (const std::string_view line : split(trimmed(said), '\n')) log_.say("{}", line);
+    }
+    if (result < 0) {
+      return {std::nullopt, result == -ENOENT ? http_failure_in(said) : errno_text(-result),
+              timed_out_ || result == -ETIME};
+    }
     const Fd file(result);
     const std::unique_ptr<char, decltype(&std::free)> owner(path, std::free);
     return {path};
@@ -109,7 +159,7 @@ Debuginfod::~Debuginfod() = default;
 std::optional<std::string> Debuginfod::fetch(Download what, const BuildId& id,
                                              std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  const char* kind = what == Download::kBinary ? "executable" : "debuginfo";
+  const char* kind = file_name_of(what);
   const auto [entry, is_new] = answers_.try_emplace(id.hex() + kind);
   if (!is_new || !is_usable_ || id.empty()) return entry->second;
   try {
@@ -120,26 +170,23 @@ std::optional<std::string> Debuginfod::fetch(Download what, const BuildId& id,
     return std::nullopt;
   }
   const Client::Answer answer = client_->ask(what, id, name);
+  if (answer.timed_out || !answer.failure.empty()) forget_miss(what, id);
   if (answer.timed_out) {
     log_.say("debuginfod took too long over {}, so it is not asked again; {} and {} set the limits",
              name, DEBUGINFOD_TIMEOUT_ENV_VAR, DEBUGINFOD_MAXTIME_ENV_VAR);
     is_usable_ = false;
+  } else if (!answer.failure.empty() && failures_.insert(answer.failure).second) {
+    log_.say("debuginfod failed over {}: {}; the next run asks again", name, answer.failure);
   } else if (!answer.path) {
-    log_.debug(Topic::kSymbols, "{}: debuginfod has no {} for {}: {}", name, kind, id.hex(),
-               errno_text(answer.error));
+    log_.debug(Topic::kSymbols, "{}: debuginfod gave no {} for {}: {}", name, kind, id.hex(),
+               answer.failure.empty() ? "not found" : answer.failure);
   }
   return entry->second = answer.path;
 }
 
 std::optional<std::string> Debuginfod::cached_debug_file(const BuildId& id) {
   if (variable(DEBUGINFOD_URLS_ENV_VAR).empty()) return std::nullopt;
-  for (const auto& [name, below] : {std::pair(DEBUGINFOD_CACHE_PATH_ENV_VAR, ""),
-                                    {"XDG_CACHE_HOME", "/debuginfod_client"},
-                                    {"HOME", "/.cache/debuginfod_client"}}) {
-    if (variable(name).empty()) continue;
-    return fmt::format("{}{}/{}/debuginfo", variable(name), below, id.hex());
-  }
-  return std::nullopt;
+  return cache_path(Download::kDebugFile, id);
 }
 
 }  // namespace perfpipe::objects

@@ -33,6 +33,7 @@ class Debuginfod {
   bool is_usable_;
   std::unique_ptr<Client> client_;
   StringMap<std::optional<std::string>> answers_;
+  HashSet<std::string> failures_;  // each is told once
 };
 
 }  // namespace perfpipe::objects

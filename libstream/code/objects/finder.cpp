@@ -1,5 +1,6 @@
 #include "code/objects/finder.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -43,13 +44,10 @@ std::string version_key(const struct stat& status) {
 
 // GNU ld leaves the symbol table out of a build id, so builds that differ only in names share one.
 bool have_same_symbols(const elf::File& a, const elf::File& b) {
-  const auto contents = [](const elf::File& file, std::string_view name) {
-    const elf::Section* section = file.section(name);
-    return section != nullptr ? section->bytes : Bytes();
-  };
   return a.is_debug_only() == b.is_debug_only() && a.has_debug_info() == b.has_debug_info() &&
-         contents(a, ".strtab") == contents(b, ".strtab") &&
-         contents(a, ".symtab") == contents(b, ".symtab");
+         a.contents(".strtab") == b.contents(".strtab") &&
+         a.contents(".symtab") == b.contents(".symtab") &&
+         a.contents(".dynstr") == b.contents(".dynstr") && a.has_same_text(b);
 }
 
 // Distributions and `make install` put the kernel's image in these places.
@@ -58,6 +56,18 @@ std::vector<std::string> vmlinux_paths(const std::string& release) {
           "/usr/lib/debug/lib/modules/" + release + "/vmlinux",
           "/lib/modules/" + release + "/build/vmlinux"};
 }
+
+struct Query {
+  ObjectId id;
+  Origin origin;
+  std::optional<u64> mapped_at;
+  i32 pid = -1;
+  FileOffset offset{};
+  // The file that ran was seen to be overwritten, so even the same build id there proves nothing.
+  bool shuns_path = false;
+};
+
+bool is_usable(Binary* binary) { return binary != nullptr && !binary->has_changed(); }
 
 }  // namespace
 
@@ -68,7 +78,9 @@ struct Finder::State {
   Binary* adopt(std::unique_ptr<elf::File> file, const Home& home) {
     std::vector<Binary*>& same_id = by_build_id[file->build_id().hex()];
     for (Binary* other : same_id) {
-      if (have_same_symbols(other->file(), *file)) return other;
+      // The maps of a library in an archive have other offsets.
+      const bool is_alone = !file->is_member() && !other->file().is_member();
+      if (is_alone && is_usable(other) && have_same_symbols(other->file(), *file)) return other;
     }
     const bool has_id = !file->build_id().empty();
     binaries.push_back(std::make_unique<Binary>(std::move(file), home, debug_search));
@@ -84,32 +96,51 @@ struct Finder::State {
   std::vector<std::unique_ptr<Binary>> binaries;
   StringMap<std::vector<Binary*>> by_build_id;
   StringMap<Binary*> by_query;
-  StringMap<Binary*> by_version;
+  StringMap<std::vector<Binary*>> by_version;  // several, if it is an archive
+  HashMap<Binary*, Query> first_queries;
+  HashMap<Binary*, Binary*> replacements;
 };
 
 // A search serves one call of `find`.
 class Finder::Search {
  public:
-  Search(State& state, const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
-         i32 pid)
+  Search(State& state, const Query& query)
       : state_(state),
         paths_(state.paths),
-        id_(id),
-        origin_(origin),
-        mapped_at_(mapped_at),
-        home_{without_deleted_mark(id.path), ""},
-        process_root_(pid > 0 ? fmt::format("/proc/{}/root", pid) : "") {}
+        query_(query),
+        id_(query.id),
+        origin_(query.origin),
+        mapped_at_(query.mapped_at),
+        home_{without_deleted_mark(id_.path), ""},
+        process_root_(query.pid > 0 ? fmt::format("/proc/{}/root", query.pid) : "") {}
+
+  Found run() {
+    const Found found = id_.build_id.empty() ? without_build_id() : by_build_id();
+    if (found.binary != nullptr) state_.first_queries.try_emplace(found.binary, query_);
+    return found;
+  }
+
+ private:
+  // Trust says what a file may pass for when it cannot be shown to be the one that ran.
+  enum class Trust : u8 { kNone, kSameInode, kPath, kCopy };
 
   Found by_build_id() {
     struct stat status {};
     const bool exists = id_.is_file() && stat(home_.path.c_str(), &status) == 0;
     const bool has_changed = exists && has_changed_since(status, origin_, mapped_at_);
+    const auto kept = [this] { return state_.store.find(id_, origin_, mapped_at_); };
     // A failure is not remembered: the recorder may yet keep the file.
-    Binary*& binary =
-        state_.by_query[fmt::format("{} {} {}", version_key(status), has_changed, id_.key())];
-    if (binary == nullptr) binary = local_build(has_changed);
-    if (binary == nullptr) binary = debug_file_or_download();
-    return {binary, binary != nullptr ? Refusal::kNone : refusal_, binary != nullptr};
+    Binary*& known = state_.by_query[fmt::format(
+        "{} {} {} {} {}", version_key(status), has_changed, query_.shuns_path,
+        exists && !has_changed ? "" : kept().value_or(""), id_.key())];
+    if (!is_usable(known)) {
+      // Even with the same id, another file at the path may have other names.
+      known = local_build(
+          kept(), has_changed || (paths_.symfs.empty() &&
+                                  state_.store.knows_other_file(id_, origin_, mapped_at_, status)));
+    }
+    if (known == nullptr) known = debug_file_or_download();
+    return {known, known != nullptr ? Refusal::kNone : refusal_, known != nullptr};
   }
 
   Found without_build_id() {
@@ -125,36 +156,38 @@ class Finder::Search {
     }
     if (id_.is_vdso()) return own_vdso();
     if (!id_.is_file()) return {nullptr, Refusal::kMissing, false};
+    if (query_.shuns_path) return {nullptr, Refusal::kChanged, false};
     Found found = paths_.symfs.empty() ? Found() : by_inode(paths_.symfs, Trust::kCopy);
-    const bool may_use_path = paths_.symfs.empty() && origin_.is_this_host();
-    if (found.binary == nullptr) found = by_inode("", may_use_path ? Trust::kPath : Trust::kNone);
+    if (found.binary == nullptr) found = by_inode("", trust_in_path());
     if (found.binary == nullptr && !process_root_.empty()) {
       found = by_inode(process_root_, Trust::kNone);
     }
     if (found.binary != nullptr) return found;
-    const bool is_elsewhere = paths_.symfs.empty() && !origin_.is_this_host();
+    const bool is_elsewhere = paths_.symfs.empty() && !origin_.is_this_host() && !has_met_inode_;
     return {nullptr, is_elsewhere ? Refusal::kOtherHost : refusal_, false};
   }
 
- private:
-  // Trust says what a file may pass for when it cannot be shown to be the one that ran.
-  enum class Trust : u8 { kNone, kPath, kCopy };
+  // perf names its host as it finishes, so the file of one that was killed names none.
+  Trust trust_in_path() const {
+    if (!paths_.symfs.empty()) return Trust::kNone;
+    if (origin_.hostname.empty()) return Trust::kSameInode;
+    return origin_.is_this_host() ? Trust::kPath : Trust::kNone;
+  }
 
-  Binary* local_build(bool path_has_changed) {
-    const std::optional<std::string> kept = state_.store.find(id_, origin_, mapped_at_);
-    // Even with the same id, a later build may have other names.
-    if (kept && path_has_changed) {
+  Binary* local_build(const std::optional<std::string>& kept, bool prefers_copy) {
+    if (kept && prefers_copy) {
       if (Binary* binary = if_same_build(*kept, false)) return binary;
     }
+    const bool may_use_path = id_.is_file() && !query_.shuns_path;
     std::vector<std::string> recorded;
-    if (id_.is_file()) recorded = {home_.path};
+    if (may_use_path) recorded = {home_.path};
     if (id_.kind() == ObjectKind::kKernel) recorded = vmlinux_paths(origin_.os_release);
     for (const std::string& path : recorded) {
       Binary* binary = paths_.symfs.empty() ? nullptr : if_same_build(paths_.symfs + path, true);
       if (binary == nullptr) binary = if_same_build(path, true);
       if (binary != nullptr) return binary;
     }
-    if (id_.is_file() && !process_root_.empty()) {
+    if (may_use_path && !process_root_.empty()) {
       home_.root = process_root_;
       if (Binary* binary = if_same_build(process_root_ + home_.path, false)) return binary;
     }
@@ -165,8 +198,15 @@ class Finder::Search {
     for (const std::string& path : paths_of_copies(kept)) {
       if (Binary* binary = if_same_build(path, false)) return binary;
     }
-    const std::vector<Binary*>& loaded = state_.by_build_id[id_.build_id.hex()];
-    return loaded.empty() ? nullptr : loaded.front();
+    // The same library may have been found through another process, under another folder.
+    for (Binary* loaded : state_.by_build_id[id_.build_id.hex()]) {
+      const auto query = state_.first_queries.find(loaded);
+      if (may_use_path && query != state_.first_queries.end() && is_usable(loaded) &&
+          !loaded->file().is_member() && base_name(query->second.id.path) == base_name(id_.path)) {
+        return loaded;
+      }
+    }
+    return nullptr;
   }
 
   std::vector<std::string> paths_of_copies(const std::optional<std::string>& kept) const {
@@ -220,6 +260,14 @@ class Finder::Search {
     const std::string path = root + home_.path;
     Fd fd = open(path, trust != Trust::kNone);
     if (!fd) return {};
+    if (trust == Trust::kSameInode) {
+      has_met_inode_ = id_.inode && is_surely_inode(fd, *id_.inode);
+      if (has_met_inode_ && was_surely_written_since(fd.status(), mapped_at_)) {
+        refuse(path, Refusal::kChanged, "it changed after it was mapped", true);
+        return {};
+      }
+      trust = has_met_inode_ ? Trust::kPath : Trust::kNone;
+    }
     Likeness likeness = compare_by_inode(fd, id_, origin_, mapped_at_);
     if (likeness.grade == Grade::kSame)
       return {load(std::move(fd), path, likeness.reason), {}, true};
@@ -249,15 +297,19 @@ class Finder::Search {
 
   Binary* load(Fd fd, const std::string& path, std::string_view reason) {
     if (!fd) return nullptr;
-    Binary*& binary = state_.by_version[version_key(fd.status())];
-    if (binary != nullptr) return binary;
-    std::unique_ptr<elf::File> file = open_elf(std::move(fd), path);
+    std::vector<Binary*>& loaded = state_.by_version[version_key(fd.status())];
+    for (Binary* binary : loaded) {
+      const elf::File& file = binary->file();
+      if (is_usable(binary) && (!file.is_member() || file.holds(query_.offset))) return binary;
+    }
+    std::unique_ptr<elf::File> file = open_elf(Fd(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)), path);
+    if (!file) file = elf::File::open_member(fd, path, query_.offset);
     if (!file) {
       refuse(path, Refusal::kUnreadable, "not ELF, or cut short", true);
       return nullptr;
     }
     explain(path, fmt::format("used: {}", reason));
-    return binary = state_.adopt(std::move(file), home_);
+    return loaded.emplace_back(state_.adopt(std::move(file), home_));
   }
 
   Fd open(const std::string& path, bool is_recorded_path = false) {
@@ -284,12 +336,14 @@ class Finder::Search {
 
   State& state_;
   const SearchPaths& paths_;
+  const Query& query_;
   const ObjectId& id_;
   const Origin& origin_;
   std::optional<u64> mapped_at_;
   Home home_;
   std::string process_root_;
   Refusal refusal_ = Refusal::kMissing;
+  bool has_met_inode_ = false;  // the recording names no host, but its inode is here
 };
 
 std::string_view name_of(Refusal refusal) {
@@ -308,11 +362,29 @@ Finder::Finder(SearchPaths paths, const Log& log)
 
 Finder::~Finder() = default;
 
-Found Finder::find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
-                   i32 pid) {
+Found Finder::find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid,
+                   FileOffset offset) {
   const std::scoped_lock lock(state_->mutex);
-  Search search(*state_, id, origin, mapped_at, pid);
-  return id.build_id.empty() ? search.without_build_id() : search.by_build_id();
+  return Search(*state_, {id, origin, mapped_at, pid, offset}).run();
+}
+
+Binary* Finder::find_again(Binary& changed) {
+  const std::scoped_lock lock(state_->mutex);
+  if (const auto known = state_->replacements.find(&changed); known != state_->replacements.end()) {
+    return known->second;
+  }
+  Binary* again = nullptr;
+  if (const auto first = state_->first_queries.find(&changed);
+      first != state_->first_queries.end()) {
+    Query query = first->second;
+    query.shuns_path |= changed.file().has_changed();
+    again = Search(*state_, query).run().binary;
+  }
+  if (again == nullptr) {
+    state_->log.say("{} was overwritten while it was being read, and there is no copy of it",
+                    changed.file().path());
+  }
+  return state_->replacements[&changed] = again;
 }
 
 Binary* Finder::open(const std::string& path) {

@@ -39,10 +39,24 @@ class Finder {
 
   // `mapped_at` is a moment, on the recording's clock, when the object was mapped: a file without
   // a build id must not have changed since. `pid` is a process that mapped it and may still live.
+  // `offset` is any that was mapped, and picks the library if the object is an archive.
   //
   // This serves "[kernel.kallsyms]" (as a vmlinux) and modules by build id. It serves "[vdso]" too,
   // which without a build id is taken to be the 64-bit one: call any other "[vdso32]".
-  Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid = -1);
+  Found find(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at, i32 pid = -1,
+             FileOffset offset = {});
+
+  // This calls `ask` with the binary. If its files were overwritten meanwhile, `binary` becomes a
+  // copy of the same build and the call is repeated. There is no answer if no copy is left.
+  template <class Ask>
+  auto ask_unchanged(Binary*& binary, Ask ask) -> std::optional<decltype(ask(*binary))> {
+    for (; binary != nullptr; binary = find_again(*binary)) {
+      if (binary->has_changed()) continue;
+      auto answer = ask(*binary);
+      if (!binary->has_changed()) return answer;
+    }
+    return std::nullopt;
+  }
 
   // A file that the user named is taken on trust. It throws Error if it is not usable ELF.
   Binary* open(const std::string& path);
@@ -53,6 +67,9 @@ class Finder {
  private:
   class Search;
   struct State;
+
+  Binary* find_again(Binary& changed);
+
   std::unique_ptr<State> state_;
 };
 

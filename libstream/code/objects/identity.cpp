@@ -67,6 +67,24 @@ bool has_changed_since(const struct stat& status, const Origin& origin,
   return nanoseconds(status.st_ctim) > moment;
 }
 
+bool is_surely_inode(const Fd& file, const Inode& inode) {
+  const bool has_real_device = major(file.status().st_dev) != 0;
+  return compare_inodes(file, inode).grade == Grade::kSame &&
+         (can_compare_generations(file, inode) || has_real_device);
+}
+
+// After a reboot the estimate is too late, which errs on the side of "not surely".
+bool was_surely_written_since(const struct stat& status, std::optional<u64> mapped_at) {
+  constexpr u64 kOffset = 1'000'000'000;
+  constexpr u64 kTicksPerTickOfDrift = 2000;  // NTP slews a clock by at most 500 ppm
+  return mapped_at && nanoseconds(status.st_mtim) > likely_wall_time({}, *mapped_at) + kOffset +
+                                                        *mapped_at / kTicksPerTickOfDrift;
+}
+
+u64 likely_wall_time(const Origin& origin, u64 time) {
+  return origin.wall_time(time).value_or(time + now(CLOCK_REALTIME) - now(CLOCK_MONOTONIC));
+}
+
 Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& origin,
                           std::optional<u64> mapped_at) {
   const Likeness inodes = id.inode

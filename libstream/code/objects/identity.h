@@ -27,6 +27,13 @@ struct Likeness {
 bool has_changed_since(const struct stat& status, const Origin& origin,
                        std::optional<u64> mapped_at);
 
+// These two serve a recording that has no clock and names no host.
+bool is_surely_inode(const Fd& file, const Inode& inode);
+bool was_surely_written_since(const struct stat& status, std::optional<u64> mapped_at);
+
+// Within one boot, perf's default clock is close to CLOCK_MONOTONIC.
+u64 likely_wall_time(const Origin& origin, u64 time);
+
 Likeness compare_by_inode(const Fd& file, const ObjectId& id, const Origin& origin,
                           std::optional<u64> mapped_at);
 

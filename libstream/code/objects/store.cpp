@@ -1,9 +1,13 @@
 // The store is one flat folder:
 //
-//   BUILD_ID                    an object or a vDSO
+//   BUILD_ID-FILE               an object; FILE stands for its path, size and mtime
+//   BUILD_ID-PATH.versions      lines of "WALL_TIME NAME": which of those ran from a path, and when
+//   BUILD_ID                    a link to the one with most symbols; or empty, if they disagree;
+//                               or the object itself, as for a vDSO
 //   INODE-CTIME                 an object without a build id
 //   RECORDING-INODE.versions    lines of "TIME NAME": which of those a recording mapped, and when
 //   RECORDING-PID.map, .dump    what a JIT compiler wrote
+//   NAME.source                 a link to the file that NAME is a copy of
 //
 // An entry appears by a rename, so it is whole or absent. Its atime says when it was last used,
 // and a copy has the mtime of its source.
@@ -13,14 +17,13 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
-#include <tuple>
-#include <vector>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -30,11 +33,8 @@
 namespace perfpipe::objects {
 namespace {
 
-constexpr u64 kBlockSize = 4096;
 // More than jq's rounding can take off a time.
 constexpr u64 kTimeSlack = 1024;
-
-u64 size_on_disk(u64 size) { return (size / kBlockSize + 1) * kBlockSize; }
 
 // Recordings pad short ids and cut long ones, so names do too.
 std::string name_of(const BuildId& id) {
@@ -50,6 +50,23 @@ std::string name_of(const Inode& inode) {
 
 std::string name_of(const Inode& inode, const struct stat& status) {
   return fmt::format("{}-{}", name_of(inode), nanoseconds(status.st_ctim));
+}
+
+std::string name_of(const ObjectId& id, const struct stat& status) {
+  if (id.build_id.empty()) return name_of(id.inode.value_or(Inode()), status);
+  const std::string file =
+      fmt::format("{} {} {}", status.st_size, nanoseconds(status.st_mtim), id.path);
+  return fmt::format("{}-{:016x}", name_of(id.build_id), hash_bytes(file));
+}
+
+std::string builds_name(const ObjectId& id) {
+  return fmt::format("{}-{:016x}.versions", name_of(id.build_id), hash_bytes(id.path));
+}
+
+// What was mapped before a recording began counts as mapped at its start.
+u64 moment_of(const Origin& origin, std::optional<u64> mapped_at) {
+  const auto [wall, start, clock] = origin.clocks.value_or(Origin::ClockPair());
+  return wall + (std::max(mapped_at.value_or(0), start) - start);
 }
 
 // A recording is named by its start, rounded as jq would round it.
@@ -88,22 +105,23 @@ bool same_contents(const struct stat& before, const struct stat& after) {
 }
 
 // A symbol table and debug info each raise the rank.
-int symbol_rank(Fd file) {
-  const auto elf = file ? elf::File::open(std::move(file), "") : nullptr;
-  return elf ? int{elf->has_symtab()} + int{elf->has_debug_info()} : -1;
+int symbol_rank(const elf::File& file) {
+  return int{file.has_symtab()} + int{file.has_debug_info()};
 }
 
 // A build id does not cover symbols, so a stripped file shares it, and so can a build in which only
-// names have changed. The newest file wins, unless it says less.
-bool is_good_copy(const std::string& path, const VerifiedFile& source) {
-  Fd copy = open_regular_file(path);
-  if (!copy) return false;
-  const struct stat status = copy.status();
-  if (status.st_size == source.status.st_size &&
-      nanoseconds(status.st_mtim) == nanoseconds(source.status.st_mtim)) {
-    return true;
-  }
-  return symbol_rank(std::move(copy)) > symbol_rank(Fd(fcntl(source.fd.get(), F_DUPFD_CLOEXEC, 0)));
+// names have changed.
+bool disagree(const elf::File& a, const elf::File& b) {
+  return !a.has_same_text(b) ||
+         (a.has_symtab() && b.has_symtab() && a.has_debug_info() == b.has_debug_info() &&
+          a.contents(".strtab") != b.contents(".strtab"));
+}
+
+// A link is only a hint, so a failure is no matter.
+void replace_link(const std::string& path, const std::string& target) {
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  std::filesystem::create_symlink(target, path, error);
 }
 
 bool mark_as_used(const std::string& path, timespec mtime = {0, UTIME_OMIT}) {
@@ -116,9 +134,9 @@ bool mark_as_used(const std::string& path, timespec mtime = {0, UTIME_OMIT}) {
 // A draft is an entry that is being written. It is removed unless published.
 class Store::Draft {
  public:
-  Draft(Store& store, u64 size) : store_(store), path_(store.path_of("draft-XXXXXX")) {
+  Draft(Store& store, Newcomer newcomer) : store_(store), path_(store.path_of("draft-XXXXXX")) {
     store.create_folder();
-    store.make_room(size);
+    store.make_room(newcomer);
     fd_ = Fd(mkostemp(path_.data(), O_CLOEXEC));
     if (!fd_) fail();
   }
@@ -135,6 +153,12 @@ class Store::Draft {
   // This shares the blocks where the file system can. A hard link would follow a rewrite in place.
   void copy(const Fd& source, off_t size) {
     if (ioctl(fd_.get(), FICLONE, source.get()) == 0) return;
+    // Filling the disk would harm the recording, and the program that is recorded.
+    struct statvfs disk {};
+    if (fstatvfs(fd_.get(), &disk) == 0 && disk.f_blocks != 0 &&
+        std::cmp_less(disk.f_bavail * disk.f_frsize, size)) {
+      throw Error("the disk of {} has no room for a file of {}", store_.folder_, human_size(size));
+    }
     for (off_t done = 0; done < size;) {
       const ssize_t sent = sendfile(fd_.get(), source.get(), &done, size - done);
       if (sent < 0) fail();
@@ -146,12 +170,13 @@ class Store::Draft {
     mark_as_used(path_, mtime);
     if (rename(path_.c_str(), store_.path_of(name).c_str()) != 0) fail();
     fd_ = Fd();
+    store_.in_use_.insert(name);
   }
 
  private:
   [[noreturn]] void fail() const { throw_errno("cannot write in {}", store_.folder_); }
 
-  const Store& store_;
+  Store& store_;
   std::string path_;
   Fd fd_;
 };
@@ -168,11 +193,27 @@ Store Store::of_user(u64 capacity) {
 
 std::optional<std::string> Store::find(const ObjectId& id, const Origin& origin,
                                        std::optional<u64> mapped_at) const {
-  if (!id.build_id.empty()) return existing(name_of(id.build_id));
+  if (!id.build_id.empty()) {
+    const std::string build = build_at(id, origin, mapped_at);
+    return existing(build.empty() ? name_of(id.build_id) : build);
+  }
   if (!id.inode || !origin.clocks) return std::nullopt;
   const auto list = existing(versions_name(*id.inode, *origin.clocks));
   if (!list) return std::nullopt;
   return existing(version_at(read_file(*list).value_or(""), mapped_at));
+}
+
+bool Store::knows_other_file(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
+                             const struct stat& status) const {
+  const std::string build = build_at(id, origin, mapped_at);
+  return !build.empty() && build != name_of(id, status);
+}
+
+std::string Store::build_at(const ObjectId& id, const Origin& origin,
+                            std::optional<u64> mapped_at) const {
+  if (!origin.clocks || folder_.empty()) return "";
+  const std::string builds = read_file(path_of(builds_name(id))).value_or("");
+  return std::string(version_at(builds, moment_of(origin, mapped_at)));
 }
 
 std::optional<std::string> Store::find_jit_file(JitFormat format, i32 pid,
@@ -181,19 +222,41 @@ std::optional<std::string> Store::find_jit_file(JitFormat format, i32 pid,
 }
 
 void Store::keep(const ObjectId& id, const VerifiedFile& file) {
-  if (id.build_id.empty()) make_room(0);  // for the list of versions
-  const std::string name =
-      id.build_id.empty() ? name_of(id.inode.value_or(Inode()), file.status) : name_of(id.build_id);
-  if (const auto path = existing(name); path && is_good_copy(*path, file) && mark_as_used(*path))
+  const std::string name = name_of(id, file.status);
+  // A list of versions comes with each recording of a file without a build id.
+  if (id.build_id.empty()) make_room({0, Worth::kListing});
+  if (const auto path = existing(name); path && mark_as_used(*path)) {
+    in_use_.insert(name);
     return;
-  Draft draft(*this, file.status.st_size);
+  }
+  struct stat at_path {};
+  const bool is_spare =
+      stat(id.path.c_str(), &at_path) == 0 && is_same_version(at_path, file.status);
+  Draft draft(*this, {static_cast<u64>(file.status.st_size),
+                      is_spare ? Worth::kSpareCopy : Worth::kOnlyCopy});
   draft.copy(file.fd, file.status.st_size);
-  if (same_contents(file.status, file.fd.status())) draft.publish(name, file.status.st_mtim);
+  if (!same_contents(file.status, file.fd.status())) return;
+  draft.publish(name, file.status.st_mtim);
+  replace_link(path_of(name).append(kSourceSuffix), id.path);
+  if (!id.build_id.empty()) link_from_id(id.build_id, name);
+}
+
+void Store::link_from_id(const BuildId& id, const std::string& name) {
+  const std::string link = path_of(name_of(id));
+  struct stat status {};
+  if (lstat(link.c_str(), &status) == 0 && !S_ISLNK(status.st_mode)) return;
+  const auto earlier = elf::File::open(open_regular_file(link), link);
+  const auto later = earlier ? elf::File::open(open_regular_file(path_of(name)), name) : nullptr;
+  if (later && disagree(*earlier, *later)) {
+    Draft(*this, {0, Worth::kOnlyCopy}).publish(name_of(id));
+  } else if (!later || symbol_rank(*later) >= symbol_rank(*earlier)) {
+    replace_link(link, name);
+  }
 }
 
 void Store::keep_image(const BuildId& id, Bytes image) {
   if (const auto path = existing(name_of(id)); path && mark_as_used(*path)) return;
-  Draft draft(*this, image.size());
+  Draft draft(*this, {image.size(), Worth::kOnlyCopy});
   draft.write(image);
   draft.publish(name_of(id));
 }
@@ -201,7 +264,7 @@ void Store::keep_image(const BuildId& id, Bytes image) {
 void Store::keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const Fd& file) {
   if (!origin.clocks) return;
   const off_t size = file.status().st_size;
-  Draft draft(*this, size);
+  Draft draft(*this, {static_cast<u64>(size), Worth::kListing});
   draft.copy(file, size);
   draft.publish(jit_name(format, pid, *origin.clocks));
 }
@@ -209,10 +272,21 @@ void Store::keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const
 void Store::note_version(const Inode& inode, const Origin& origin, u64 since,
                          const std::optional<struct stat>& status) const {
   if (!origin.clocks) return;
+  append_to_list(versions_name(inode, *origin.clocks),
+                 fmt::format("{} {}\n", since, status ? name_of(inode, *status) : ""));
+}
+
+void Store::note_build(const ObjectId& id, const Origin& origin, u64 since,
+                       const struct stat& status) const {
+  const std::string name = name_of(id, status);
+  if (!origin.clocks || build_at(id, origin, since) == name) return;
+  append_to_list(builds_name(id), fmt::format("{} {}\n", moment_of(origin, since), name));
+}
+
+void Store::append_to_list(const std::string& name, const std::string& line) const {
   create_folder();
-  const std::string path = path_of(versions_name(inode, *origin.clocks));
+  const std::string path = path_of(name);
   const Fd list(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  const std::string line = fmt::format("{} {}\n", since, status ? name_of(inode, *status) : "");
   if (!list || !write_all(list.get(), line)) {
     // A list with a version missing would give the one before it.
     const std::string cause = errno_text();
@@ -228,7 +302,8 @@ std::string Store::path_of(std::string_view name) const {
 std::optional<std::string> Store::existing(std::string_view name) const {
   std::string path = path_of(name);
   struct stat status {};
-  if (folder_.empty() || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+  if (folder_.empty() || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_size == 0) {
     return std::nullopt;
   }
   return path;
@@ -250,29 +325,16 @@ void Store::create_folder() const {
   }
 }
 
-void Store::make_room(u64 size) {
-  const u64 needed = size_on_disk(size);
-  if (needed > capacity_) {
-    throw Error("a file of {} is more than the cache may hold", human_size(size));
+void Store::make_room(Newcomer newcomer) {
+  const u64 needed = size_on_disk(newcomer.size);
+  const auto used = used_ && *used_ + needed <= capacity_
+                        ? *used_ + needed
+                        : evict_for(newcomer, folder_, capacity_, in_use_);
+  if (!used) {
+    throw Error("a cache of {} has no room for a file of {}; use a larger --cache-size",
+                human_size(capacity_), human_size(newcomer.size));
   }
-  if (!used_ || *used_ + needed > capacity_) {
-    std::vector<std::tuple<u64, u64, std::string>> entries;  // last use, size, path
-    u64 used = 0;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
-      struct stat status {};
-      if (lstat(entry.path().c_str(), &status) != 0) continue;
-      entries.emplace_back(nanoseconds(status.st_atim), size_on_disk(status.st_size), entry.path());
-      used += size_on_disk(status.st_size);
-    }
-    std::ranges::sort(entries);
-    for (const auto& [last_use, entry_size, path] : entries) {
-      if (used + needed <= capacity_) break;
-      if (unlink(path.c_str()) == 0) used -= entry_size;
-    }
-    used_ = used;
-  }
-  *used_ += needed;
+  used_ = used;
 }
 
 }  // namespace perfpipe::objects

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/fd.h"
+#include "code/objects/eviction.h"
 #include "event/object_id.h"
 #include "event/origin.h"
 
@@ -18,8 +19,8 @@ struct VerifiedFile {
 };
 
 // The store is the private, size-capped folder where pcap-rec keeps what ran, so that it can be
-// named after a rebuild, a deletion or the end of a container. When it is full, the entries that
-// have gone longest without use make room. Several processes may use it at once.
+// named after a rebuild, a deletion or the end of a container. Several processes may use it at
+// once.
 class Store {
  public:
   static constexpr u64 kDefaultCapacity = u64{2} << 30;
@@ -34,6 +35,9 @@ class Store {
   // for the recording that kept it.
   std::optional<std::string> find(const ObjectId& id, const Origin& origin,
                                   std::optional<u64> mapped_at) const;
+  // Whether the file that was seen to run had another size or time than `status`, or this is empty.
+  bool knows_other_file(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
+                        const struct stat& status) const;
   // `pid` is as the recording gives it.
   std::optional<std::string> find_jit_file(JitFormat format, i32 pid, const Origin& origin) const;
 
@@ -49,6 +53,9 @@ class Store {
   // maps of `inode` had from time `since` on: those that go with `status`, or none that were seen.
   void note_version(const Inode& inode, const Origin& origin, u64 since,
                     const std::optional<struct stat>& status) const;
+  // Files with one build id can differ too. This says which was at the path from `since` on.
+  void note_build(const ObjectId& id, const Origin& origin, u64 since,
+                  const struct stat& status) const;
 
  private:
   class Draft;
@@ -56,11 +63,16 @@ class Store {
   std::string path_of(std::string_view name) const;
   std::optional<std::string> existing(std::string_view name) const;
   void create_folder() const;
-  void make_room(u64 size);
+  std::string build_at(const ObjectId& id, const Origin& origin,
+                       std::optional<u64> mapped_at) const;
+  void append_to_list(const std::string& name, const std::string& line) const;
+  void link_from_id(const BuildId& id, const std::string& name);
+  void make_room(Newcomer newcomer);
 
   std::string folder_;
   u64 capacity_;
-  std::optional<u64> used_;  // an estimate, once the folder has been listed
+  std::optional<u64> used_;      // an estimate, once the folder has been listed
+  HashSet<std::string> in_use_;  // what this recording has kept
 };
 
 }  // namespace perfpipe::objects

@@ -41,7 +41,10 @@ void mmap(KernelReader& r) {
 
 void mmap2(KernelReader& r) {
   map_range(r);
-  if ((r.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+  // Some kernels let the flag leak from another event's record. An impossible size gives that away.
+  const Bytes identity = r.in.rest();
+  if ((r.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 && !identity.empty() &&
+      static_cast<u8>(identity.front()) <= BuildId::kRecordedSize) {
     const u8 size = r.in.read<u8>("build id size");
     r.skip(3);
     const Bytes id = r.in.take(BuildId::kRecordedSize, "build_id").substr(0, size);

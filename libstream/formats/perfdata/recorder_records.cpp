@@ -208,7 +208,9 @@ void read_build_id(FieldReader& r, u16 misc, bool has_pid) {
   r.add("mode", name_of(static_cast<CpuMode>(misc & PERF_RECORD_MISC_CPUMODE_MASK)));
   const Bytes id = r.in.take(BuildId::kRecordedSize, "build_id");
   const u8 size = r.in.take(4, "build id size").front();
-  r.add("build_id", to_hex((misc & kHasSize) != 0 ? id.substr(0, size) : id));
+  // An id with an impossible size identifies nothing.
+  const size_t length = (misc & kHasSize) != 0 ? size : id.size();
+  r.add("build_id", to_hex(id.substr(0, length <= id.size() ? length : 0)));
   r.text("path");
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/clock.h"
+#include "base/file_watch.h"
 #include "code/objects/identity.h"
 
 namespace perfpipe::recorder {
@@ -83,12 +84,18 @@ void Keeper::on_recording_end() {
 }
 
 void Keeper::keep_by_build_id(const Mapping& mapping, i32 tid, u64 time) {
-  const std::string id(mapping.object.build_id.bytes());
-  if (kept_build_ids_.contains(id)) return;
-  if (auto file = objects::open_mapped_file(mapping, tid, origin_.wall_time(time))) {
-    kept_build_ids_.insert(id);
-    copy(mapping.object, std::move(*file));
-  }
+  // Most maps are of a file that has been kept, which a look at its path shows.
+  const ObjectId& id = mapping.object;
+  struct stat now {};
+  const bool is_there = stat(fmt::format("/proc/{}/root{}", tid, id.path).c_str(), &now) == 0 ||
+                        stat(id.path.c_str(), &now) == 0;
+  const auto kept = kept_builds_.find(id.key());
+  if (kept != kept_builds_.end() && (!is_there || is_same_version(now, kept->second))) return;
+  auto file = objects::open_mapped_file(mapping, tid, origin_.wall_time(time));
+  if (!file) return;
+  kept_builds_[id.key()] = file->status;
+  store_.note_build(id, origin_, time, file->status);
+  copy(id, std::move(*file));
 }
 
 void Keeper::keep_by_inode(const Mapping& mapping, const Inode& inode, i32 tid, u64 time) {

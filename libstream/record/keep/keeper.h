@@ -52,7 +52,7 @@ class Keeper {
   std::set<i32> jit_pids_;
 
   // Only the opening thread uses these.
-  HashSet<std::string> kept_build_ids_;
+  StringMap<struct stat> kept_builds_;
   StringMap<std::optional<u64>> last_ctimes_;  // of files without a build id; none if not found
   std::map<i32, JitProcess> jit_processes_;
 

@@ -118,6 +118,7 @@ void Relay::take_other(const RawRecord& record, EventSet::Source source) {
 
 void Relay::track(const RawRecord& raw) {
   const Record record = perfdata::decode_kernel_record(raw, layout_.event_of(raw));
+  moved_text_.note(record, processes_);
   processes_.note(record);
   if (record.is<Exit>()) chosen_ids_.erase(record.stamp().tid);
   if (keeper_ != nullptr) keeper_->note(record, processes_);
@@ -151,7 +152,17 @@ void Relay::set_id(size_t offset, EventSet::Source source) {
   std::memcpy(&batch_[offset], &events_[source.event].id, sizeof(u64));
 }
 
+void Relay::restore_moved_text(u64 time) {
+  moved_text_.check(time, [this](const ProcMap& map, u64 since) {
+    std::string frame;
+    perfdata::Writer(frame, common_sample_type(options_.sampling))
+        .mmap2(map.mapping, map.protection, map.flags, {map.mapping.pid, map.mapping.pid, since});
+    take(native_record(frame), {});
+  });
+}
+
 bool Relay::end_round(u64 time) {
+  restore_moved_text(time);
   if (has_room_for_tracking()) report_drops(time);
   if (markers_owed_ == 0) return false;
   --markers_owed_;

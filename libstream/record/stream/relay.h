@@ -5,6 +5,7 @@
 
 #include "record/capture/event_set.h"
 #include "record/keep/keeper.h"
+#include "record/keep/moved_text.h"
 #include "record/stream/spool.h"
 
 namespace perfpipe::recorder {
@@ -49,6 +50,7 @@ class Relay {
   bool is_duplicate(const RawRecord& sample, EventSet::Source source);
   bool has_room_for_tracking() const;
   void set_id(size_t offset, EventSet::Source source);
+  void restore_moved_text(u64 time);
   void report_drops(u64 time);
   void send();
 
@@ -59,6 +61,7 @@ class Relay {
 
   const perfdata::EventTable layout_ = common_layout(options_.sampling);
   process::Table processes_;
+  MovedText moved_text_;
   std::string batch_;
   perfdata::Writer writer_;
   int markers_owed_ = 0;

@@ -6,6 +6,7 @@
 #include "code/objects/identity.h"
 #include "formats/perfdata/writer.h"
 #include "record/host/procfs.h"
+#include "record/keep/moved_text.h"
 
 namespace perfpipe::recorder {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 void write_maps(perfdata::Writer& writer, const perfdata::Trailer& thread, const Sampling& sampling,
                 StringMap<ObjectId>& ids) {
   std::vector<ProcMap> maps = parse_maps(thread.pid, read_proc(thread.tid, "maps"));
+  append_moved_text(maps, thread.tid);
   for (const ProcMap& map : maps) {
     const ObjectId& id = map.mapping.object;
     if (!map.mapping.executable || !id.is_file() || ids.contains(id.key())) continue;

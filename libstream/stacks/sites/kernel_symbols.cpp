@@ -95,7 +95,7 @@ Naming KernelSymbols::name(const Frame& frame) {
   const u64 offset = lookup_offset(frame);
   if (vmlinux_base_) {
     const ElfAddress address{*vmlinux_base_ + offset};
-    return name_in(*vmlinux_, address, frame.interrupted, settings_.style, verified_);
+    return name_in_file(vmlinux_, address, frame, verified_);
   }
   if (kallsyms() == nullptr || !kallsyms_base_) return Naming::failed(why_no_table());
   const auto symbol = kallsyms_->find(*kallsyms_base_ + offset);
@@ -104,18 +104,28 @@ Naming KernelSymbols::name(const Frame& frame) {
   return Naming::of_symbol(symbol->name, ip - symbol->address, verified_);
 }
 
+Naming KernelSymbols::name_in_file(objects::Binary* file, ElfAddress address, const Frame& frame,
+                                   bool verified) {
+  const auto name_it = [&](objects::Binary& binary) {
+    return name_in(binary, address, frame.interrupted, settings_.style, verified);
+  };
+  Naming naming = finder_.ask_unchanged(file, name_it).value_or(Naming::of_changed_file());
+  naming.fn_off.reset();  // The kernel's frames count from its anchor, not from its file.
+  return naming;
+}
+
 Naming KernelSymbols::name_in_module(const Frame& frame) {
   // The module's own file has sizes, and is sure to be the one that ran.
   if (!frame.object->build_id.empty()) {
     if (objects::Binary* file = finder_.find(*frame.object, origin_, std::nullopt).binary) {
       const ElfAddress address{lookup_offset(frame)};
-      Naming naming = name_in(*file, address, frame.interrupted, settings_.style, true);
+      Naming naming = name_in_file(file, address, frame, true);
       if (naming.why.empty()) return naming;
     }
   }
   if (kallsyms() == nullptr) return Naming::failed(why_no_table());
   if (kallsyms_path_ == kRunningKallsyms && is_other_than_loaded(*frame.object)) {
-    return Naming::failed(name_of(objects::Refusal::kChanged));
+    return Naming::of_changed_file();
   }
   const auto symbol = kallsyms_->find_in_module(frame.object->module_name(), lookup_offset(frame));
   if (!symbol) return Naming::failed(why::kNoKernelSymbols);

@@ -28,6 +28,7 @@ class KernelSymbols final : public SymbolSource {
   void choose_kallsyms();
   void open_vmlinux();
   const kernel::Kallsyms* kallsyms();
+  Naming name_in_file(objects::Binary* file, ElfAddress address, const Frame& frame, bool verified);
   Naming name_in_module(const Frame& frame);
   std::optional<u64> base_for(std::optional<u64> anchor_in_table) const;
   std::string_view why_no_table() const;

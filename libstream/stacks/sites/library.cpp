@@ -14,8 +14,8 @@ Library::Library(const Settings& settings, const Log& log)
 }
 
 CodeRules& Library::rules_of(objects::Binary& binary) {
-  std::unique_ptr<BinaryRules>& rules = rules_[&binary];
-  if (!rules) rules = std::make_unique<BinaryRules>(binary);
+  std::unique_ptr<WatchedRules>& rules = rules_[&binary];
+  if (!rules) rules = std::make_unique<WatchedRules>(finder_, binary);
   return *rules;
 }
 

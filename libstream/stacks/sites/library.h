@@ -5,8 +5,8 @@
 
 #include "base/hash.h"
 #include "code/kernel/kallsyms.h"
-#include "stacks/sites/binary_rules.h"
 #include "stacks/sites/settings.h"
+#include "stacks/sites/watched_rules.h"
 
 namespace perfpipe::sites {
 
@@ -28,7 +28,7 @@ class Library {
   const Settings& settings_;
   const Log& log_;
   objects::Finder finder_;
-  HashMap<objects::Binary*, std::unique_ptr<BinaryRules>> rules_;
+  HashMap<objects::Binary*, std::unique_ptr<WatchedRules>> rules_;
   StringMap<std::shared_future<kernel::Kallsyms>> kallsyms_;
 };
 

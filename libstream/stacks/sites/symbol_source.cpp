@@ -12,10 +12,13 @@ Naming Naming::of_symbol(std::string_view name, u64 off, bool verified) {
 }
 
 Naming BinarySymbols::name(const Frame& frame) {
-  if (found_.binary == nullptr) return Naming::failed(name_of(found_.refusal));
-  const auto address = found_.binary->file().address_of(FileOffset{lookup_offset(frame)});
-  if (!address) return Naming::failed(why::kBetweenSymbols);
-  return name_in(*found_.binary, *address, frame.interrupted, style_, found_.verified);
+  if (found_.refusal != objects::Refusal::kNone) return Naming::failed(name_of(found_.refusal));
+  const auto name_it = [&](objects::Binary& binary) {
+    const auto address = binary.file().address_of(FileOffset{lookup_offset(frame)});
+    if (!address) return Naming::failed(why::kBetweenSymbols);
+    return name_in(binary, *address, frame.interrupted, style_, found_.verified);
+  };
+  return finder_.ask_unchanged(found_.binary, name_it).value_or(Naming::of_changed_file());
 }
 
 Naming OneSymbol::name(const Frame& frame) {
@@ -26,7 +29,10 @@ Naming name_in(objects::Binary& binary, ElfAddress address, bool interrupted,
                const objects::NameStyle& style, bool verified) {
   objects::Description description = binary.describe(address, style);
   if (description.physical.name.empty()) {
-    return Naming::failed(binary.has_local_symbols() ? why::kBetweenSymbols : why::kNoSymbols);
+    Naming naming =
+        Naming::failed(binary.has_local_symbols() ? why::kBetweenSymbols : why::kNoSymbols);
+    if (description.size != 0) naming.fn_off = binary.file().offset_of(description.start);
+    return naming;
   }
   const u64 ip = static_cast<u64>(address) + (interrupted ? 0 : 1);
   const u64 off = ip - static_cast<u64>(description.start);

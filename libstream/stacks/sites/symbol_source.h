@@ -11,9 +11,12 @@ struct Naming {
   u64 off = 0;
   std::string_view why;  // if there is no name
   bool verified = true;
+  std::optional<FileOffset> fn_off =
+      {};  // if there is no name, but unwind tables bound the function
 
   static Naming of_symbol(std::string_view name, u64 off, bool verified);
   static Naming failed(std::string_view why) { return {{}, 0, why}; }
+  static Naming of_changed_file() { return failed(name_of(objects::Refusal::kChanged)); }
 };
 
 // Names frames by their `dso_off`, so the same for a new sample as for one from psym's own output.
@@ -28,11 +31,12 @@ class SymbolSource {
 // The symbols of a file, or the reason that no file may speak for its object.
 class BinarySymbols final : public SymbolSource {
  public:
-  BinarySymbols(objects::Found found, const objects::NameStyle& style)
-      : found_(found), style_(style) {}
+  BinarySymbols(objects::Finder& finder, objects::Found found, const objects::NameStyle& style)
+      : finder_(finder), found_(found), style_(style) {}
   Naming name(const Frame& frame) override;
 
  private:
+  objects::Finder& finder_;
   objects::Found found_;
   const objects::NameStyle& style_;
 };

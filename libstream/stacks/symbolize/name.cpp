@@ -86,6 +86,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
     frame.interrupted |= was_interrupted && frame.kernel;
     const sites::Naming naming = site.symbols->name(frame);
     frame.why = naming.why;
+    if (naming.fn_off || naming.why.empty()) frame.fn_off = naming.fn_off;
     if (const objects::Function& physical = naming.description.physical; !physical.name.empty()) {
       named.enters_interrupt = frame.kernel && is_interrupt_entry(physical.name);
       is_verified = naming.verified;

@@ -2,6 +2,7 @@
 
 #include "stacks/symbolize/merge.h"
 #include "stacks/symbolize/name.h"
+#include "stacks/symbolize/outsiders.h"
 #include "stacks/symbolize/redact.h"
 #include "stacks/symbolize/track.h"
 #include "stacks/symbolize/unwind.h"
@@ -14,7 +15,8 @@ struct Symbolizer::Stages {
   Stages(Symbolizer& owner, const Recording& recording)
       : machine(recording, owner.library_, sites),
         redact({owner.settings_.keep_command_line, !owner.settings_.merge}, owner.output_),
-        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, redact),
+        outsiders(redact),
+        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, outsiders),
         merge(name),
         windows(recording, owner.settings_.window_ms, name),
         waits(sites,
@@ -32,6 +34,7 @@ struct Symbolizer::Stages {
   sites::SiteTable sites;
   track::Machine machine;
   Redact redact;
+  Outsiders outsiders;
   Name name;
   Merge merge;
   Windows windows;
@@ -41,15 +44,14 @@ struct Symbolizer::Stages {
 };
 
 Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
-    : settings_(settings), output_(output), library_(settings, log) {}
+    : settings_(settings), output_(output), library_(settings, log), pieces_(log) {}
 
 Symbolizer::~Symbolizer() = default;
 
 void Symbolizer::on_begin(const Recording& recording) {
   stages_.reset();
   stages_ = std::make_unique<Stages>(*this, recording);
-  first_ = &stages_->track;
-  first_->on_begin(recording);
+  pieces_.begin(recording, stages_->track);
 }
 
 }  // namespace perfpipe::symbolize

@@ -4,6 +4,7 @@
 
 #include "event/sink.h"
 #include "stacks/sites/library.h"
+#include "stacks/symbolize/pieces.h"
 #include "stacks/symbolize/summary.h"
 
 namespace perfpipe::symbolize {
@@ -23,10 +24,10 @@ class Symbolizer final : public Sink {
   ~Symbolizer() override;
 
   void on_begin(const Recording& recording) override;
-  void on_record(const Record& record) override { first_->on_record(record); }
-  void on_sample(Sample& sample) override { first_->on_sample(sample); }
-  void on_pause() override { first_->on_pause(); }
-  void on_end() override { first_->on_end(); }
+  void on_record(const Record& record) override { pieces_.on_record(record); }
+  void on_sample(Sample& sample) override { pieces_.on_sample(sample); }
+  void on_pause() override { pieces_.on_pause(); }
+  void on_end() override { pieces_.on_end(); }
 
   // Says what was missing, and how to get it. Returns whether anything was.
   bool report_shortfalls() const { return summary_.report(library_.log()); }
@@ -39,7 +40,7 @@ class Symbolizer final : public Sink {
   sites::Library library_;
   Summary summary_;
   std::unique_ptr<Stages> stages_;
-  Sink* first_ = nullptr;
+  Pieces pieces_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -18,6 +18,7 @@ void Machine::note(const Record& record) {
   if (const auto* ksymbol = record.as<Ksymbol>()) kernel_.note(*ksymbol);
   if (const auto* mapping = record.as<Mapping>()) {
     const bool is_kernel = mapping->mode == CpuMode::kKernel && mapping->pid <= 0;
+    if (is_kernel) build_ids_.note_module(mapping->object);
     is_kernel ? kernel_.note(*mapping) : user_.generated().note(*mapping);
   }
 }
@@ -50,7 +51,7 @@ SiteId Machine::adopt(const StackEntry& entry, const Sample& sample) {
   if (can_retry && frame.kernel) {
     site.symbols = &kernel_.symbols();
   } else if (can_retry) {
-    site.symbols = user_.image_of(*frame.object, sample.time, sample.pid).symbols();
+    site.symbols = user_.image_of(*frame.object, sample.time, sample.pid, *frame.dso_off).symbols();
   }
   return known.emplace(sites_.add(site));
 }

@@ -54,21 +54,24 @@ Place UserSpace::place_of(const process::Process& process, Space& space,
   if (image == nullptr) {
     if (object.is_anonymous()) return {generated_.site_at(process, object, address, time), false};
     const ObjectId id = is_other_vdso(*region, origin_) ? ObjectId{"[vdso32]", {}, {}} : object;
-    image = &image_of(id, region->mapped_at ? region->mapped_at : time, process.pid);
+    image = &image_of(id, region->mapped_at ? region->mapped_at : time, process.pid,
+                      FileOffset{region->pgoff});
   }
   return {image->site_at(region->offset_of(address.ip), address.interrupted), true};
 }
 
-Image& UserSpace::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid) {
+Image& UserSpace::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid,
+                           FileOffset offset) {
   const ObjectId id = build_ids_.completed(object, mapped_at);
-  const objects::Found found = library_.finder().find(id, origin_, mapped_at, pid);
+  const objects::Found found = library_.finder().find(id, origin_, mapped_at, pid, offset);
   // One id can lead to two binaries: a file without a build id may have been rewritten.
   std::unique_ptr<Image>& image = images_[fmt::format(
       "{} {} {} {}", fmt::ptr(found.binary), name_of(found.refusal), found.verified, id.key())];
   if (!image) {
     sites::Site model;
     model.frame.object = &sites_.keep(id);
-    model.symbols = &sites_.make_source<sites::BinarySymbols>(found, library_.settings().style);
+    model.symbols = &sites_.make_source<sites::BinarySymbols>(library_.finder(), found,
+                                                              library_.settings().style);
     if (found.binary != nullptr) model.rules = &library_.rules_of(*found.binary);
     image = std::make_unique<Image>(sites_, model);
   }

@@ -37,7 +37,7 @@ class UserSpace {
   Space& space_of(const process::Process& process);
   Place place_of(const process::Process& process, Space& space, unwind::CodeAddress address,
                  std::optional<u64> time);
-  Image& image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid);
+  Image& image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid, FileOffset offset);
 
  private:
   const Origin& origin_;

@@ -7,9 +7,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "code/dwarf/package.h"
 #include "code/dwarf/units.h"
 #include "code/elf/debug_link.h"
 #include "code/objects/jit_file.h"
+#include "io/mapped_file.h"
 
 namespace perfpipe::buildids {
 namespace {
@@ -24,7 +26,7 @@ Found find(const Item& item, Finder& finder) {
   // One copy can stand for an inode only if it had the same contents whenever it was mapped.
   std::optional<Found> first;
   for (const std::optional<u64>& time : item.mapped_at) {
-    const Found found = finder.find(id, *item.origin, time);
+    const Found found = finder.find(id, *item.origin, time, -1, item.mapped_offset);
     if (first && found.binary != first->binary) return {nullptr, Refusal::kChanged, false};
     first = found;
   }
@@ -74,8 +76,17 @@ void Collector::collect(const Item& item) {
                                        : build_id_path(found.binary->file().build_id());
   const elf::File& file = found.binary->file();
   const char* name = is_vdso_of_any_abi(item.id.path) && !id.empty() ? "/vdso" : "/elf";
+  if (file.is_member()) return collect_archive(file.path(), place + name);
   copy(file, place + (file.is_debug_only() ? "/debug" : name));
   collect_debug_files(*found.binary, place);
+}
+
+void Collector::collect_archive(const std::string& source, const std::string& path) {
+  const Fd fd = open_regular_file(source);
+  if (!fd) throw_errno("cannot open {}", source);
+  const io::MappedFile archive(fd);
+  write(path, archive.bytes(), (fd.status().st_mode & S_IROTH) == 0,
+        [&] { return archive.has_changed(); });
 }
 
 bool Collector::collect_kallsyms(const BuildId& kernel) {
@@ -111,13 +122,17 @@ void Collector::collect_debug_files(Binary& binary, const std::string& place) {
   }
 }
 
-// libdw looks for a .dwo file beside the file that names it, and then where it was built.
 void Collector::collect_split_files(elf::File& debug_file, const std::string& place) {
-  const fs::path home = fs::path(debug_file.path()).parent_path();
+  std::optional<dwarf::Package> package;
+  if (!debug_file.packages().empty()) {
+    copy(*debug_file.packages().front(), place + "/dwp");
+    package.emplace(*debug_file.packages().front());
+  }
   for (const dwarf::SplitFile& split : dwarf::split_files_of(debug_file)) {
+    if (package && package->has_unit(split.unit_id)) continue;
     const fs::path name = fs::path(split.path).lexically_normal();
     std::unique_ptr<elf::File> file;
-    for (const fs::path& path : {home / name, home / split.build_folder / name}) {
+    for (const std::string& path : split.places(debug_file)) {
       if (!file) file = elf::File::open(open_regular_file(path), path);
     }
     const bool stays_inside = name.is_relative() && !name.native().starts_with("..");
@@ -130,16 +145,17 @@ void Collector::collect_split_files(elf::File& debug_file, const std::string& pl
   }
 }
 
-// These are the bytes that were verified, whatever has happened to the path since.
+// These are the bytes that were verified, even if another file has taken the path since.
 void Collector::copy(const elf::File& file, const std::string& path) {
   struct stat status {};
   const bool is_private =
       stat(file.path().c_str(), &status) == 0 && (status.st_mode & S_IROTH) == 0;
-  write(path, file.image(), is_private);
+  write(path, file.image(), is_private, [&] { return file.has_changed(); });
 }
 
 // A rename makes a file whole or absent, and lets one that is mapped keep its contents.
-void Collector::write(const std::string& path, Bytes contents, bool is_private) {
+void Collector::write(const std::string& path, Bytes contents, bool is_private,
+                      const std::function<bool()>& has_changed) {
   if (!written_.insert(path).second) return;
   const fs::path target = fs::path(folder_) / path;
   make_folders(target.parent_path());
@@ -147,8 +163,10 @@ void Collector::write(const std::string& path, Bytes contents, bool is_private) 
   const Fd file(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666));
   if (!file) throw_errno("cannot create {}", draft);
-  if (!write_all(file.get(), contents) || rename(draft.c_str(), target.c_str()) != 0) {
-    const std::string cause = errno_text();
+  const bool is_written = write_all(file.get(), contents);
+  const bool is_spoilt = has_changed && has_changed();
+  if (!is_written || is_spoilt || rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string cause = is_spoilt ? "its source was overwritten meanwhile" : errno_text();
     unlink(draft.c_str());
     throw Error("cannot write {}: {}", target.string(), cause);
   }

@@ -23,12 +23,14 @@ class Collector {
   void report() const;
 
  private:
+  void collect_archive(const std::string& source, const std::string& path);
   bool collect_kallsyms(const BuildId& kernel);
   void collect_jit_file(const Item& item);
   void collect_debug_files(objects::Binary& binary, const std::string& place);
   void collect_split_files(elf::File& debug_file, const std::string& place);
   void copy(const elf::File& file, const std::string& path);
-  void write(const std::string& path, Bytes contents, bool is_private);
+  void write(const std::string& path, Bytes contents, bool is_private,
+             const std::function<bool()>& has_changed = {});
 
   std::string folder_;
   objects::Finder& finder_;

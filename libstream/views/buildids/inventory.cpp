@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "code/objects/build_id_table.h"
 #include "code/objects/jit_file.h"
 #include "process/table.h"
 
@@ -28,12 +29,13 @@ ObjectId normalised(ObjectId id) {
 class Inventory::Scan {
  public:
   Scan(const Recording& recording, bool finds_hits)
-      : recording_(recording), finds_hits_(finds_hits) {}
+      : recording_(recording), finds_hits_(finds_hits), build_ids_(recording) {}
 
   void note(const Record& record) {
     processes_.note(record);
     if (const auto* list = record.as<BuildIdList>()) {
       for (const auto& [mode, object] : list->entries) item_for(object, mode);
+      build_ids_.note(*list);
     }
     if (const auto* mapping = record.as<Mapping>()) note(*mapping, record.stamp().real_time());
   }
@@ -45,7 +47,9 @@ class Inventory::Scan {
       if (frame.object->path.empty() || frame.jit || !hit_frames_.insert(&frame).second) continue;
       Item& item = item_for(*frame.object, frame.kernel ? CpuMode::kKernel : CpuMode::kUser);
       item.is_hit = true;
-      if (frame.object->inode && item.mapped_at.empty()) item.mapped_at.insert(sample.time);
+      if (item.mapped_at.empty() && (frame.object->inode || !item.id.build_id.empty()))
+        item.mapped_at.insert(sample.time);
+      if (frame.dso_off) item.mapped_offset = *frame.dso_off;
     }
     if (!finds_hits_ || !sample.stack.empty()) return;
     CpuMode mode = sample.mode;
@@ -76,6 +80,7 @@ class Inventory::Scan {
       if (item.id.build_id.empty() && is_identified[item.id.path]) continue;
       item.is_hit |= is_hit_by_path[item.id.path];
       item.is_hit |= item.id.is_kernel_image(item.mode) && hit_kernels_.contains(item.mode);
+      if (build_ids_.is_shared(item.id.build_id)) item.id.build_id = {};
       finished.push_back(std::move(item));
     }
   }
@@ -92,7 +97,9 @@ class Inventory::Scan {
       item.is_hit = true;
       return;
     }
-    if (object.build_id.empty()) item.mapped_at.insert(time);
+    if (object.build_id.empty() || item.mapped_at.empty()) item.mapped_at.insert(time);
+    item.mapped_offset = FileOffset{mapping.pgoff};
+    if (mapping.mode == CpuMode::kKernel) build_ids_.note_module(object);
     if (mapping.mode == CpuMode::kKernel && !object.is_kernel_image(mapping.mode)) {
       modules_.map({mapping.start, mapping.end(), 0, &item.id, time});
     }
@@ -123,6 +130,7 @@ class Inventory::Scan {
 
   const Recording& recording_;
   const bool finds_hits_;
+  objects::BuildIdTable build_ids_;
   std::shared_ptr<Origin> origin_ = std::make_shared<Origin>();
   std::deque<Item> items_;
   StringMap<Item*> by_key_;

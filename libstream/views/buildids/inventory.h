@@ -14,10 +14,11 @@ struct Item {
   ObjectId id;  // a short build id is at its true length
   std::shared_ptr<const Origin> origin = std::make_shared<Origin>();
   CpuMode mode = CpuMode::kUser;
-  std::set<std::optional<u64>> mapped_at = {};  // kept only where there is no build id
+  std::set<std::optional<u64>> mapped_at = {};  // only the first, if there is a build id
   bool is_hit = true;
   std::optional<i32> jit_pid = {};  // set if the path is where that process may list its JIT code
   std::optional<u64> jit_started_at = {};
+  FileOffset mapped_offset = {};  // of any of its code
 };
 
 // This lists the objects of recordings, in the order that they first appear.

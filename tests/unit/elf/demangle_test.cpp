@@ -11,8 +11,34 @@ TEST(Demangle, DropsParametersUnlessAsked) {
   EXPECT_EQ(demangle("_ZN4shop4sellEi.cold", false), "shop::sell");
 }
 
-TEST(Demangle, KeepsAVersion) {
-  EXPECT_EQ(demangle("_Znwm@@GLIBCXX_3.4", true), "operator new(unsigned long)@@GLIBCXX_3.4");
+TEST(Demangle, DropsAVersion) {
+  EXPECT_EQ(demangle("_Znwm@@GLIBCXX_3.4", true), "operator new(unsigned long)");
+  EXPECT_EQ(demangle("memcpy@GLIBC_2.2.5", false), "memcpy");
+  EXPECT_EQ(demangle("example.org/shop@v1/cart.Add", false), "example.org/shop@v1/cart.Add");
+}
+
+TEST(Demangle, ReadsD) {
+  EXPECT_EQ(demangle("_D6shapes4Grid4areaMFlZl", false), "shapes.Grid.area");
+  EXPECT_EQ(demangle("_D6shapes4Grid4areaMxFlZl.part.0", false), "shapes.Grid.area");
+  EXPECT_EQ(demangle("_D6shapes4Grid4areaMFlZl", true), "shapes.Grid.area(long)");
+  EXPECT_EQ(demangle("_D4shop__T5twiceTiZQjFNaNbNiNfiZi", false), "shop.twice!(int).twice");
+  EXPECT_EQ(demangle("_DYNAMIC", false), "_DYNAMIC");
+}
+
+TEST(Demangle, GivesUpOnADTypeThatDoublesWithEachBackReference) {
+  // Each parameter is an associative array from the one before to the one before.
+  std::string symbol = "_D1fFHiiHQeQg";
+  EXPECT_EQ(demangle(symbol + "Zv", true), "f(int[int], int[int][int[int]])");
+  for (int level = 0; level < 60; ++level) symbol += "HQgQi";
+  EXPECT_EQ(demangle(symbol + "Zv", true), symbol + "Zv");
+}
+
+TEST(Demangle, ReadsOCaml) {
+  EXPECT_EQ(demangle("camlStdlib__List__map_236", false), "Stdlib.List.map_236");
+  EXPECT_EQ(demangle("camlShop__$2b$2b_85", false), "Shop.++_85");
+  EXPECT_EQ(demangle("camlShop.add_85", false), "Shop.add_85");
+  EXPECT_EQ(demangle("camlShop$add_85", false), "Shop.add_85");
+  EXPECT_EQ(demangle("caml_alloc_shr", false), "caml_alloc_shr");
 }
 
 TEST(Demangle, ReadsBothRustSchemesAndDropsTheirHashes) {

@@ -41,8 +41,12 @@ class StoreTest : public ::testing::Test {
     store_.keep(id, file);
   }
 
+  Store next_recording(u64 blocks = 3) const {
+    return Store(tree_.root() + "/cache/perfpipe", blocks * 4096);
+  }
+
   test::ScratchTree tree_;
-  Store store_{tree_.root() + "/cache/perfpipe", u64{3} * 4096};
+  Store store_ = next_recording();
   int serial_ = 0;
 };
 
@@ -87,16 +91,51 @@ TEST_F(StoreTest, AVersionServesOnlyItsRecordingAndItsTime) {
   EXPECT_EQ(found(id, 10'000, 1'700'000'000'123'456'800), "first");  // after jq
 }
 
+TEST_F(StoreTest, FilesWithOneIdAreToldApartByPathAndTime) {
+  Store store = next_recording(100);
+  const auto keep = [&](const ObjectId& id, u64 since, const std::string& contents) {
+    const VerifiedFile file = file_of(contents);
+    store.note_build(id, recording_at(kStart), since, file.status);
+    store.keep(id, file);
+  };
+  const ObjectId first{"/first", BuildId("id"), {}};
+  const ObjectId second{"/second", BuildId("id"), {}};
+  keep(first, 10'000, "first");
+  keep(second, 20'000, "second");
+  keep(first, 30'000, "rebuilt");
+  EXPECT_EQ(found(first, 25'000), "first");
+  EXPECT_EQ(found(second, 35'000), "second");
+  EXPECT_EQ(found(first, 35'000), "rebuilt");
+}
+
 TEST_F(StoreTest, TheLeastRecentlyUsedMakesRoom) {
   const VerifiedFile first = file_of("a");
   store_.keep(with_build_id("a"), first);
   for (const char* name : {"b", "c"}) store_.keep(with_build_id(name), file_of(name));
   tick();
   store_.keep(with_build_id("a"), first);
-  store_.keep(with_build_id("d"), file_of("d"));
+  next_recording().keep(with_build_id("d"), file_of("d"));
   EXPECT_EQ(found(with_build_id("a")), "a");
   EXPECT_EQ(found(with_build_id("b")), "nothing");
   EXPECT_EQ(found(with_build_id("c")), "c");
+}
+
+TEST_F(StoreTest, ACopyOfAFileThatIsStillThereGoesFirst) {
+  for (const char* name : {"a", "b"}) store_.keep(with_build_id(name), file_of(name));
+  const ObjectId installed{tree_.root() + "/3", BuildId("c"), {}};
+  store_.keep(installed, file_of("c"));
+  next_recording().keep(with_build_id("d"), file_of("d"));
+  EXPECT_EQ(found(with_build_id("a")), "a");
+  EXPECT_EQ(found(installed), "nothing");
+}
+
+TEST_F(StoreTest, NoCopyDrivesOutAListOrItsOwnRecordingsCopies) {
+  const std::string list = tree_.write("cache/perfpipe/1-2.map", "1000 10 generated");
+  EXPECT_THROW(store_.keep(with_build_id("a"), file_of(std::string(10'000, 'a'))), Error);
+  store_.keep(with_build_id("b"), file_of(std::string(5'000, 'b')));
+  EXPECT_THROW(store_.keep(with_build_id("c"), file_of("c")), Error);
+  EXPECT_EQ(found(with_build_id("b")).size(), 5'000);
+  EXPECT_EQ(read_file(list), "1000 10 generated");
 }
 
 TEST_F(StoreTest, AFileBeyondTheCapEvictsNothing) {

@@ -15,7 +15,7 @@ void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time,
   close_run();
   // The recorder's account of what existed before it started has one of the two extreme times.
   if (time ? *time == 0 || *time == kEndOfTime : heap_.empty() && untimed_.empty()) {
-    decoder_.take(record);
+    pass_on(record, source);
     return;
   }
   Run* run = begin_run(record, source, decompressed);
@@ -62,15 +62,26 @@ bool Orderer::release_one_run() {
   return true;
 }
 
+// A file can be cut while later stages are reading a record, so they get a copy that was whole.
+// Stacks are too large for that: copying them would take as long as unwinding them.
+bool Orderer::pass_on(RawRecord record, const Source& source) {
+  if (record.bytes.size() <= copy_.size()) {
+    record.bytes = {copy_.data(), record.bytes.copy(copy_.data(), copy_.size())};
+  }
+  if (source.was_cut()) return false;
+  decoder_.take(record);
+  return true;
+}
+
 bool Orderer::release_first() {
   Head head = heap_.top();
   heap_.pop();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
   // A file may have changed while its records waited. Whoever reads the source reports that.
-  const bool is_spoilt = run.source->was_cut() || record.bytes.size() < RawRecord::kHeaderSize ||
-                         std::cmp_greater(record.bytes.size(), run.end - run.next);
-  if (!is_spoilt) decoder_.take(record);
+  const bool is_spoilt = record.bytes.size() < RawRecord::kHeaderSize ||
+                         std::cmp_greater(record.bytes.size(), run.end - run.next) ||
+                         !pass_on(record, *run.source);
   run.next = is_spoilt ? run.end : run.next + record.bytes.size();
   if (run.next == run.end) {
     run.lease.reset();

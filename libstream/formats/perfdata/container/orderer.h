@@ -5,6 +5,7 @@
 // runs are merged where they lie. Ties keep the order of the input.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <limits>
 #include <queue>
@@ -77,6 +78,8 @@ class Orderer {
   void place_untimed(u64 time);
   // Returns true if that used up the record's run.
   bool release_first();
+  // Returns false, and passes nothing on, if the file has been cut.
+  bool pass_on(RawRecord record, const Source& source);
 
   Decoder& decoder_;
   const EventTable& events_;
@@ -89,6 +92,7 @@ class Orderer {
   u64 last_time_ = 0;
   u64 latest_time_ = 0;  // of closed runs
   u64 latest_of_previous_round_ = 0;
+  alignas(u64) std::array<char, 2048> copy_{};
 };
 
 }  // namespace perfpipe::perfdata

@@ -26,7 +26,7 @@ inline void Scanner::route(const RawRecord& record, const Source& source, bool d
   decoder_.take(record);
 }
 
-bool Scanner::advance() {
+bool Scanner::advance() try {
   Source& source = framer_.source();
   if (source.was_cut()) source.expect_unchanged();
   for (RawRecord record; framer_.next(record);) {
@@ -48,6 +48,10 @@ bool Scanner::advance() {
     throw Malformed(decompressed_->offset, "the compressed data is cut short inside a record");
   }
   return false;
+} catch (const Malformed&) {
+  // Zeros in place of what was cut break the format in many ways, but the cut is the cause.
+  framer_.source().expect_unchanged();
+  throw;
 }
 
 void Scanner::scan_compressed(const RawRecord& compressed) {
