@@ -203,6 +203,14 @@ std::optional<elf::Symbol> Table::find(ElfAddress address) const try {
   return std::nullopt;
 }
 
+std::optional<ElfAddress> Table::address_of(std::string_view name) const {
+  for (u64 index = 0; index < count_; ++index) {
+    const auto symbol = find(ElfAddress{start_of(index)});
+    if (symbol && symbol->name == name) return symbol->start;
+  }
+  return std::nullopt;
+}
+
 std::optional<u32> Table::frame_size(ElfAddress address) const try {
   const auto function = function_at(static_cast<u64>(address));
   if (!function) return std::nullopt;

@@ -16,6 +16,8 @@ class Table {
   static std::unique_ptr<Table> in(const elf::File& file);
 
   std::optional<elf::Symbol> find(ElfAddress address) const;
+  // This reads all names, so it suits only a few calls.
+  std::optional<ElfAddress> address_of(std::string_view name) const;
   // The innermost comes first and the physical function last. Outside all functions there is none.
   std::vector<elf::SourceFrame> frames_at(ElfAddress address, bool with_lines) const;
   bool knows_inlines() const;

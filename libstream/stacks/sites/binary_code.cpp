@@ -34,7 +34,7 @@ unwind::CodeReader* BinaryCode::reader_at(u64 address) {
   const Bytes code = from(address);
   if (code.empty() || architecture_.read_code == nullptr) return nullptr;
   const size_t offset = code.data() - file().image().data();
-  std::unique_ptr<unwind::CodeReader>& reader = readers_[address - offset];
+  std::unique_ptr<unwind::CodeReader>& reader = readers_[address + code.size()];
   if (!reader) {
     reader =
         architecture_.read_code(file().image().substr(0, offset + code.size()), address - offset);

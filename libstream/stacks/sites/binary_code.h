@@ -39,7 +39,7 @@ class BinaryCode {
 
   objects::Binary& binary_;
   const unwind::Architecture& architecture_;
-  // A segment is told by the address that it would give to the first byte of the file.
+  // These are by the address at which their segment ends.
   HashMap<u64, std::unique_ptr<unwind::CodeReader>> readers_;
 };
 

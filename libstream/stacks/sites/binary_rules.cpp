@@ -77,6 +77,10 @@ std::optional<CfiRow> BinaryRules::planted_row(CodeAddress at, const Rule& rule)
 Rule BinaryRules::rule_at(CodeAddress at) {
   const ElfAddress address{at.lookup_address()};
   if (const auto row = cfi_.eh_frame_row_at(address)) return rule_from(*row, at);
+  if (const auto row_of = code_->architecture().signal_return_row; row_of && at.interrupted) {
+    const auto row = row_of(code_->before(at.ip), code_->from(at.ip));
+    if (row) return rule_from(*row, at);
+  }
   if (auto rule = go_ ? go_->rule_at(at) : std::nullopt) return *rule;
   // clone also runs in the thread that calls it, though not as a caller.
   if (at.interrupted ? cfi_.is_near_entry_point(address) && role_at(at) == Role::kStartUp
@@ -88,13 +92,12 @@ Rule BinaryRules::rule_at(CodeAddress at) {
 }
 
 Rule BinaryRules::rule_from(const CfiRow& row, CodeAddress at) {
-  constexpr size_t kLongestSwitch = 128;
   const unwind::Architecture& architecture = code_->architecture();
   Rule rule{.frame_pointer = architecture.frame_pointer_of(row), .row = row};
   if (architecture.walk == nullptr || row.is_outermost) return rule;
   rule.jumps_out = replaces_stack_pointer(row, architecture.stack_pointer);
-  if (rule.jumps_out || !at.interrupted || row.cfa_register != architecture.stack_pointer ||
-      !architecture.may_have_switched_stacks(code_->before(at.ip, kLongestSwitch))) {
+  if (rule.jumps_out || row.cfa_register != architecture.stack_pointer ||
+      !may_have_switched_stacks(at)) {
     return rule;
   }
   // The CFI of swapcontext and its like goes on describing the stack that they have left.
@@ -106,10 +109,17 @@ Rule BinaryRules::rule_from(const CfiRow& row, CodeAddress at) {
   return Rule::cut_off();
 }
 
+bool BinaryRules::may_have_switched_stacks(CodeAddress at) const {
+  constexpr size_t kLongestSwitch = 128;
+  return at.interrupted &&
+         code_->architecture().may_have_switched_stacks(code_->before(at.ip, kLongestSwitch));
+}
+
 Rule BinaryRules::rule_from_instructions(CodeAddress at) {
   const u64 address = at.lookup_address();
   if (unwind::CodeReader* reader = code_->reader_at(address)) {
-    return reader->rule_at(at, extent_if_called(code_->function_at(address)));
+    const Rule rule = reader->rule_at(at, extent_if_called(code_->function_at(address)));
+    return !rule.row && may_have_switched_stacks(at) ? Rule::cut_off() : rule;
   }
   Rule rule;
   if (at.interrupted && !code_->from(address).empty()) rule.frame_pointer = FramePointer::kNotKept;
@@ -118,6 +128,9 @@ Rule BinaryRules::rule_from_instructions(CodeAddress at) {
 
 std::optional<CfiRow> BinaryRules::spare_row(const Frame& frame) {
   const auto at = address_of(&frame);
+  if (at && go_ && !cfi_.eh_frame_row_at(ElfAddress{at->lookup_address()}) && go_->is_go(*at)) {
+    return go_->spare_row(*at);
+  }
   unwind::CodeReader* reader = at ? code_->reader_at(at->lookup_address()) : nullptr;
   if (reader == nullptr) return std::nullopt;
   return reader->row_by_stack_pointer(*at,
@@ -130,16 +143,17 @@ Role BinaryRules::role_of(const Frame& frame) {
 }
 
 Role BinaryRules::role_at(CodeAddress at) {
-  constexpr u64 kLongestExit = 16;
+  constexpr u64 kLongestExit = 10;
   const auto [name, extent] = code_->function_at(at.lookup_address());
   if (name == "main") return Role::kMain;
-  bool starts_up = std::ranges::find(kStartUpFunctions, name) != kStartUpFunctions.end();
-  if (name.empty()) {
-    const Bytes code =
-        code_->bytes_of(extent.value_or(unwind::Extent{at.ip, at.ip + kLongestExit}));
-    starts_up = cfi_.is_near_entry_point(ElfAddress{at.lookup_address()}) ||
-                (!at.interrupted && code_->architecture().ends_thread(code));
-  }
+  const auto ends_thread = [&](std::optional<unwind::Extent> code) {
+    return code && !at.interrupted && code_->architecture().ends_thread(code_->bytes_of(*code));
+  };
+  const bool starts_up =
+      std::ranges::find(kStartUpFunctions, name) != kStartUpFunctions.end() ||
+      ends_thread(unwind::Extent{at.ip, at.ip + kLongestExit}) ||
+      (name.empty() &&
+       (cfi_.is_near_entry_point(ElfAddress{at.lookup_address()}) || ends_thread(extent)));
   return starts_up ? Role::kStartUp : Role::kOrdinary;
 }
 

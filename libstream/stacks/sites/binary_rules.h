@@ -25,6 +25,7 @@ class BinaryRules final : public CodeRules {
   unwind::Rule rule_from(const CfiRow& row, unwind::CodeAddress at);
   unwind::Rule rule_from_instructions(unwind::CodeAddress at);
   std::optional<CfiRow> planted_row(unwind::CodeAddress at, const unwind::Rule& rule);
+  bool may_have_switched_stacks(unwind::CodeAddress at) const;
   Role role_at(unwind::CodeAddress at);
 
   dwarf::Cfi cfi_;

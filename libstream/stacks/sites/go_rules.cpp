@@ -48,7 +48,12 @@ std::optional<Rule> GoRules::rule_at(CodeAddress at) {
   if (starts_go_stack(function.name)) return Rule::root();
   if (is_known_to_switch(function.name) ||
       (table_ != nullptr && table_->writes_stack_pointer(ElfAddress{address}))) {
-    if (auto rule = rule_after_switch(at, function)) return rule;
+    auto rule = rule_after_switch(at, function);
+    if (rule && function.name == "runtime.cgocallback" && !at.interrupted) {
+      rule->row = row_past_c_code(*size);
+      rule->jumps_out = rule->row.has_value();
+    }
+    if (rule) return rule;
   }
 
   const unwind::Architecture& architecture = code_.architecture();
@@ -85,6 +90,28 @@ std::optional<Rule> GoRules::rule_after_switch(CodeAddress at,
   return Rule{.switched_stacks = true,
               .frame_pointer = row->has_frame_record ? FramePointer::kKept : FramePointer::kOuter,
               .row = {}};
+}
+
+// A callback runs on the goroutine that called C, below the frame of asmcgocall. Between the two is
+// the address of systemstack_switch, which stands for asmcgocall and has a frame of the same size.
+std::optional<CfiRow> GoRules::row_past_c_code(u32 size_of_callback) {
+  constexpr u64 kPastPrologue = 8;
+  const auto stand_in =
+      table_ != nullptr ? table_->address_of("runtime.systemstack_switch") : std::nullopt;
+  if (!stand_in) return std::nullopt;
+  // A stand-in without a frame is only a return, and has ended by then.
+  const u32 size = frame_size(static_cast<u64>(*stand_in) + kPastPrologue).value_or(0);
+  CfiRow row = code_.architecture().go_row(0, {}, {});
+  row.cfa_offset += static_cast<i32>(size_of_callback + CfiRow::kWordSize + size);
+  return row;
+}
+
+// This is the plain row of cgocallback, which holds where C has no goroutine for a caller.
+std::optional<CfiRow> GoRules::spare_row(CodeAddress at) {
+  const auto size = frame_size(at.lookup_address());
+  const bool is_callback = code_.function_at(at.lookup_address()).name == "runtime.cgocallback";
+  if (!size || !is_callback || at.interrupted) return std::nullopt;
+  return code_.architecture().go_row(*size, {}, {});
 }
 
 std::optional<BinaryCode::Function> GoRules::callee_before(CodeAddress at) {

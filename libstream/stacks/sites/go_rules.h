@@ -19,6 +19,9 @@ class GoRules {
   // There is none for code that is not Go's.
   std::optional<unwind::Rule> rule_at(unwind::CodeAddress at);
 
+  bool is_go(unwind::CodeAddress at) { return frame_size(at.lookup_address()).has_value(); }
+  std::optional<CfiRow> spare_row(unwind::CodeAddress at);
+
   // Until 1.21 the functions that switch stacks have no frame, so frame pointers skip their caller.
   // This finds its return address, if only one call fits the frames on either side.
   std::optional<u64> caller_of_switch(std::optional<unwind::CodeAddress> inner,
@@ -29,6 +32,7 @@ class GoRules {
   std::optional<u32> frame_size(u64 address);
   std::optional<unwind::Rule> rule_after_switch(unwind::CodeAddress at,
                                                 const BinaryCode::Function& function);
+  std::optional<CfiRow> row_past_c_code(u32 size_of_callback);
   std::optional<BinaryCode::Function> callee_before(unwind::CodeAddress at);
   const std::vector<u64>& all_calls_to(u64 target);
   bool passes_function(u64 call, u64 previous_call, u64 function);

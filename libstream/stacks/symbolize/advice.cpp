@@ -59,6 +59,9 @@ std::string_view advice_on(Cause cause) {
     case Cause::kDeeperThanAnyCopy:
       return "deeper than the largest stack copy, and only frame pointers reach further; build "
              "with -fno-omit-frame-pointer";
+    case Cause::kUntouchedPage:
+      return "the copy stopped early, as the kernel's does at a page of the stack that was never "
+             "touched; only frame pointers lead past that";
     case Cause::kNoChain:
       return "frame pointers lead on beyond the stack copy; record with --call-graph fp, or with "
              "pcap-rec, which takes both";
@@ -88,6 +91,7 @@ std::string_view advice_on(Cause cause) {
     case Cause::kCrossedByFramePointer:
       return "only a frame pointer led on, and it may be that of a function further out";
     case Cause::kJumpsOut: return "the function was leaving its callers behind, as longjmp does";
+    case Cause::kCallback: return "the C functions that called back into Go are on another stack";
     case Cause::kSkidCut:
     case Cause::kSkidGap:
       return "the function had returned when the precise event's stack was taken";

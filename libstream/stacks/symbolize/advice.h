@@ -11,6 +11,7 @@ enum class Cause : u8 {
   // These cut a stack short.
   kCopyEnded,
   kDeeperThanAnyCopy,
+  kUntouchedPage,
   kNoChain,
   kOtherStack,
   kNoWayOn,
@@ -30,6 +31,7 @@ enum class Cause : u8 {
   kGapWithNoCopy,
   kCrossedByFramePointer,
   kJumpsOut,
+  kCallback,
   kSkidGap,
   kEarlierGap,
 };

@@ -14,7 +14,8 @@ void Mender::fill_gaps(Stack& stack) {
   for (size_t depth = 0; depth + 1 < stack.size(); ++depth) {
     if (!frame_of(stack[depth]).gap) continue;
     const unwind::Rule& rule = rules_.rule_of(stack[depth].site);
-    const auto caller = rule.switched_stacks ? skipped_caller(stack, depth) : std::nullopt;
+    const auto caller =
+        rule.switched_stacks && !rule.jumps_out ? skipped_caller(stack, depth) : std::nullopt;
     if (!caller) continue;
     stack[depth].site = rule.site;
     stack.insert(stack.begin() + depth + 1, entry_near(stack[depth], *caller));

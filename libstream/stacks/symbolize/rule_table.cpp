@@ -40,7 +40,7 @@ const unwind::Rule& RuleTable::rule_of(SiteId id) {
 const CfiRow* RuleTable::spare_row(const unwind::Rule& rule) {
   const auto [known, is_new] = spare_rows_.try_emplace(rule.site);
   const sites::Site& site = sites_[rule.site];
-  if (is_new && site.rules != nullptr && !rule.switched_stacks && !rule.jumps_out) {
+  if (is_new && site.rules != nullptr && rule.frame_pointer != unwind::FramePointer::kStale) {
     const auto row = site.rules->spare_row(site.frame);
     if (row) known->second = std::make_unique<const CfiRow>(*row);
   }

@@ -14,8 +14,7 @@ using unwind::FramePointer;
 
 // kernel.perf_event_max_stack, unless it was changed. An attr that says nothing gets this.
 constexpr u64 kDefaultChainLimit = 127;
-// The kernel fits a sample into 64 KB, so the largest copy is somewhat less.
-constexpr size_t kNearlyLargestCopy = 60000;
+constexpr u64 kLargestCopy = 65528;
 
 bool may_be_user(CpuMode mode) { return mode == CpuMode::kUser || mode == CpuMode::kUnknown; }
 
@@ -53,6 +52,8 @@ void Unwind::on_record(const Record& record) {
   if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
     const auto& words = feature->value.elements();
     has_other_recorder_ = !words.empty() && !words.front().text().ends_with("pcap-rec");
+  } else if (record.is<EventAttr>()) {
+    copy_size_ = std::max(copy_size_, record.fields()["sample_stack_user"].to_u64().value_or(0));
   }
   next_.on_record(record);
 }
@@ -227,14 +228,14 @@ Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, con
     case Ending::kOtherStack: return lacks_chain ? Cause::kNoChain : Cause::kOtherStack;
     case Ending::kChainBroke:
       if (last.frame_pointer == FramePointer::kOuter) return Cause::kChainEnded;
+      if (last.is_generated) return Cause::kGeneratedCode;
       if (!has_copy || !unwind::Architecture::of(sample.regs.abi)) {
         return last.has_only_chains ? Cause::kChainBrokeWithNoCopy : Cause::kChainBroke;
       }
       [[fallthrough]];
     case Ending::kCopyEnded:
       if (lacks_chain) return Cause::kNoChain;
-      return has_copy && sample.user_stack->size() >= kNearlyLargestCopy ? Cause::kDeeperThanAnyCopy
-                                                                         : Cause::kCopyEnded;
+      return cause_of_short_copy(outcome.bytes_needed);
     case Ending::kChainEnded:
       if (is_at_limit(sample, chain)) return Cause::kChainLimit;
       break;
@@ -243,6 +244,15 @@ Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, con
   if (last.is_generated) return Cause::kGeneratedCode;
   if (last.is_mapped && !is_at_hand(last)) return Cause::kFileNotAtHand;
   return outcome.ending == Ending::kChainEnded ? Cause::kChainEnded : Cause::kNoWayOn;
+}
+
+Cause Unwind::cause_of_short_copy(u64 bytes_needed) const {
+  // The kernel shortens the largest copy to fit the sample's other fields into 64 KB.
+  constexpr u64 kMostOtherFields = 2048;
+  if (bytes_needed > 0 && bytes_needed + kMostOtherFields < copy_size_)
+    return Cause::kUntouchedPage;
+  return std::max(copy_size_, bytes_needed) >= kLargestCopy ? Cause::kDeeperThanAnyCopy
+                                                            : Cause::kCopyEnded;
 }
 
 // The outermost gap is the one that tells most of how the code was built.
@@ -255,12 +265,12 @@ std::optional<Unwind::Flaw> Unwind::find_gap(const Sample& sample) {
     const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
     Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
     if (rule.jumps_out) {
-      cause = Cause::kJumpsOut;
+      cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;
     } else if (rule.frame_pointer == FramePointer::kOuter) {
       cause = Cause::kFramelessGo;
     } else if (sample.exact_ip && depth == 0 && (was_unwound || !rule.is_skipped_by_chains())) {
       cause = Cause::kSkidGap;
-    } else if (was_unwound) {
+    } else if (was_unwound || (rule.is_generated && !frame.interrupted)) {
       cause = Cause::kCrossedByFramePointer;
     } else if (rule.has_only_chains) {
       cause = Cause::kGapWithNoCopy;

@@ -45,6 +45,7 @@ class Unwind final : public Stage {
   void explain(const Sample& sample, size_t first, unwind::Ending ending);
   bool move_to_exact_leaf(const Sample& sample);
   Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);
+  Cause cause_of_short_copy(u64 bytes_needed) const;
   std::optional<Flaw> find_gap(const Sample& sample);
   void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
@@ -58,6 +59,7 @@ class Unwind final : public Stage {
   RuleTable rules_;
   Mender mender_;
   std::array<HashMap<const ObjectId*, u64>, kCauseCount> flaws_;  // samples, by Cause
+  u64 copy_size_ = 0;                                             // the most that was asked for
   bool has_other_recorder_ = false;                               // than pcap-rec
   bool may_have_gap_ = false;                                     // in this stack
   std::vector<SiteEntry> stack_;

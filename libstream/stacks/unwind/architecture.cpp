@@ -27,6 +27,9 @@ class ReaderOf final : public CodeReader {
   std::optional<CfiRow> row_from_return(CodeAddress at) override {
     return at.interrupted ? ahead_.row_at(at.ip) : ahead_.row_in_call_before(at.ip);
   }
+  std::optional<CfiRow> row_from_likely_entry(CodeAddress at) override {
+    return behind_.row_from_likely_entry(at.lookup_address());
+  }
   CfiRow by_frame_pointer(CfiRow row) const override { return Arch::by_frame_pointer(row); }
 
   typename Arch::PathsToReturn ahead_;
@@ -52,6 +55,7 @@ constexpr Architecture for_copies(u16 elf_machine) {
     return std::make_unique<ReaderOf<Arch>>(code, address);
   };
   result.planted_row = Arch::planted_row;
+  result.signal_return_row = Arch::signal_return_row;
   result.go_row = Arch::go_row;
   result.may_have_switched_stacks = Arch::may_have_switched_stacks;
   result.call_target = Arch::call_target;

@@ -21,6 +21,7 @@ struct Architecture {
   Outcome (*walk)(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames);
   std::unique_ptr<CodeReader> (*read_code)(Bytes code, u64 address);
   std::optional<CfiRow> (*planted_row)(Bytes code);
+  std::optional<CfiRow> (*signal_return_row)(Bytes before, Bytes code);
   CfiRow (*go_row)(u32 frame_size, Bytes before, Bytes code);
   bool (*may_have_switched_stacks)(Bytes before);
   std::optional<u64> (*call_target)(Bytes before, u64 return_address);

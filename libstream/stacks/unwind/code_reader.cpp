@@ -11,6 +11,7 @@ Rule CodeReader::rule_at(CodeAddress at, std::optional<Extent> function) {
       at.interrupted || architecture_.follows_call(code_.substr(0, at.ip - address_));
   const bool has_record = from_entry && from_entry->has_frame_record;
   rule.row = has_record ? by_frame_pointer(*from_entry) : best_of(at, from_entry);
+  if (!rule.row && !function && rule.may_be_returned_to) rule.row = row_from_likely_entry(at);
   rule.frame_pointer =
       rule.row ? architecture_.frame_pointer_of(*rule.row) : FramePointer::kNotKept;
   return rule;

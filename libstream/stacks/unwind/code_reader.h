@@ -28,6 +28,7 @@ class CodeReader {
 
  private:
   virtual std::optional<CfiRow> row_from_return(CodeAddress at) = 0;
+  virtual std::optional<CfiRow> row_from_likely_entry(CodeAddress at) = 0;
   virtual CfiRow by_frame_pointer(CfiRow row) const = 0;
 
   std::optional<CfiRow> best_of(CodeAddress at, std::optional<CfiRow> from_entry);

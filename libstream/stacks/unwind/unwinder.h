@@ -47,7 +47,7 @@ struct Rule {
   bool is_past_prologue = false;   // of generated code, going by the distance from its start
   bool may_be_returned_to = true;  // false if no call is there to have left this address
   bool is_planted = false;         // a return leads to its first byte, which called nothing
-  bool jumps_out = false;          // the row leads past the caller, as that of longjmp does
+  bool jumps_out = false;          // the row leads past callers, as that of longjmp does
   bool switched_stacks = false;    // its caller is on another stack
   bool has_only_chains = false;    // stack copies of its architecture cannot be unwound
   FramePointer frame_pointer = FramePointer::kUnknown;
@@ -95,6 +95,7 @@ struct Outcome {
   Ending ending = Ending::kNoWayOn;
   const Rule* last = nullptr;  // where it stopped
   const Rule* gap = nullptr;   // the outermost frame that was marked
+  u64 bytes_needed = 0;        // of stack, to have got further; 0 if that is not known
 };
 
 struct UserState {

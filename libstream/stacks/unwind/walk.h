@@ -54,7 +54,9 @@ class Walk {
       if (step.caller == nullptr) [[unlikely]] {
         const CfiRow* spare = step.failure == Ending::kNoWayOn ? rules_.spare_row(*rule) : nullptr;
         if (spare != nullptr) step = plan(*spare, here);
-        if (step.caller == nullptr) return splice({step.failure, rule, gap});
+        if (step.caller == nullptr) {
+          return splice({step.failure, rule, gap, step.cfa - std::min(step.cfa, stack_.start)});
+        }
       }
       if (step.may_skip || rule->jumps_out) [[unlikely]] {
         frames_.back().site = rules_.with_gap(rule->site);
@@ -84,7 +86,9 @@ class Walk {
     // A row lists the return address first, if that is on the stack.
     if (row.saved_count > 0 && row.saved[0].reg == row.return_column) [[likely]] {
       const Address slot = cfa + row.saved[0].words_from_cfa * CfiRow::kWordSize;
-      if (slot < stack_pointer() || !stack_.has_word_at(slot)) return {why_not_copied(slot)};
+      if (slot < stack_pointer() || !stack_.has_word_at(slot)) {
+        return {.failure = why_not_copied(slot), .cfa = cfa};
+      }
       ip = stack_[slot];
     } else if (const auto value = unsaved_return_address(row, cfa, here)) {
       ip = *value;

@@ -125,9 +125,9 @@ bool has_record_at(const CfiRow& row, u8 frame_pointer, i32 word_size) {
 }
 
 size_t length_of_call_ending(Bytes before) {
-  constexpr size_t kDirect = 5;
   constexpr size_t kLongestIndirect = 7;
-  if (before.size() >= kDirect && before[before.size() - kDirect] == '\xe8') return kDirect;
+  if (before.size() >= kDirectCallSize && before[before.size() - kDirectCallSize] == '\xe8')
+    return kDirectCallSize;
   for (size_t length = 2; length <= std::min(kLongestIndirect, before.size()); ++length) {
     const Bytes call = before.substr(before.size() - length);
     const bool is_call = call[0] == '\xff' && (call[1] & 0x38) == 0x10;

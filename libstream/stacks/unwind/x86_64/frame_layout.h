@@ -10,6 +10,7 @@
 namespace perfpipe::unwind::x86 {
 
 inline constexpr u8 kReturnColumn = 16;
+inline constexpr size_t kDirectCallSize = 5;
 inline constexpr std::array<disasm::Register, 6> kCalleeSaved = {3, 6, 12, 13, 14, 15};
 
 // Bytes of code, and the address of the first.

@@ -1,7 +1,10 @@
 #include "stacks/unwind/x86_64/paths_from_entry.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
+
+#include "stacks/unwind/x86_64/references.h"
 
 namespace perfpipe::unwind::x86 {
 namespace {
@@ -20,20 +23,40 @@ std::optional<i32> depth_of(std::optional<i64> from_cfa) {
 }  // namespace
 
 std::optional<CfiRow> PathsFromEntry::row_at(u64 address, u64 start, u64 end) {
-  if (end - start > kLargestFunction) return std::nullopt;
-  const auto [function, is_new] = functions_.try_emplace(start);
-  if (is_new) function->second = visit_all(start, end);
-  const auto after = function->second.upper_bound(address);
-  if (after == function->second.begin()) return std::nullopt;
-  const auto& [at, visit] = *std::prev(after);
-  if (address - at >= visit.length) return std::nullopt;
+  const Layout* layout = layout_at(address, start, end);
+  return layout != nullptr ? std::optional(row_of(*layout)) : std::nullopt;
+}
 
-  const Layout& layout = visit.layout;
+std::optional<CfiRow> PathsFromEntry::row_from_likely_entry(u64 address) {
+  if (!entries_) entries_ = function_entries(text_);
+  const auto next = std::ranges::upper_bound(*entries_, address);
+  if (next == entries_->begin()) return std::nullopt;
+  const u64 start = *std::prev(next);
+  const u64 end = std::min(next == entries_->end() ? ~u64{0} : *next, start + kLargestFunction);
+  const Layout* layout = layout_at(address, start, end);
+  if (layout == nullptr || !layout->stack_pointer) return std::nullopt;
+  // A path that has run on into the next function shows a stack that is misaligned for a call.
+  const bool is_aligned_call =
+      length_of_call_ending(text_.before(address + 1)) > 0 && *layout->stack_pointer % 16 == 0;
+  return layout->is_sure || is_aligned_call ? std::optional(row_of(*layout)) : std::nullopt;
+}
+
+CfiRow PathsFromEntry::row_of(const Layout& layout) {
   CfiRow row = row_with_cfa(layout.stack_pointer ? kRsp : disasm::kNoRegister,
                             layout.stack_pointer.value_or(0));
   row.has_frame_record = layout.frame_pointer == 16 && layout.places[kRbp] == place_at(-16);
   add_saved_registers(layout.places, row);
   return row;
+}
+
+const PathsFromEntry::Layout* PathsFromEntry::layout_at(u64 address, u64 start, u64 end) {
+  if (end - start > kLargestFunction) return nullptr;
+  const auto [function, is_new] = functions_.try_emplace(start);
+  if (is_new) function->second = visit_all(start, end);
+  const auto after = function->second.upper_bound(address);
+  if (after == function->second.begin()) return nullptr;
+  const auto& [at, visit] = *std::prev(after);
+  return address - at < visit.length ? &visit.layout : nullptr;
 }
 
 PathsFromEntry::Visits PathsFromEntry::visit_all(u64 start, u64 end) const {
@@ -70,10 +93,13 @@ PathsFromEntry::Visits PathsFromEntry::visit_all(u64 start, u64 end) const {
     layout.apply(Effect(*instruction));
 
     const Operation operation = instruction->operation;
-    if (instruction->target && operation != Operation::kCall) {
+    if (operation == Operation::kCall) {
+      layout.is_sure = false;
+    } else if (instruction->target) {
       go_to(static_cast<u64>(*instruction->target), layout);
     } else if (operation == Operation::kJump && layout.stack_pointer != CfiRow::kWordSize) {
       at_switch = layout;
+      at_switch->is_sure = false;
     }
     const bool stops = operation == Operation::kJump || operation == Operation::kReturn ||
                        operation == Operation::kTrap;
@@ -108,6 +134,13 @@ void PathsFromEntry::Layout::apply(const Effect& effect) {
 }
 
 void PathsFromEntry::Layout::meet(const Layout& other) {
+  // A sure path outweighs one that may have run on past a call that never returns.
+  if (is_sure != other.is_sure && stack_pointer && other.stack_pointer &&
+      stack_pointer != other.stack_pointer) {
+    if (other.is_sure) *this = other;
+    return;
+  }
+  is_sure |= other.is_sure;
   if (stack_pointer != other.stack_pointer) stack_pointer.reset();
   if (frame_pointer != other.frame_pointer) frame_pointer.reset();
   for (const disasm::Register reg : kCalleeSaved) {

@@ -16,6 +16,8 @@ class PathsFromEntry {
 
   // The row is that at the start of the instruction that holds `address`.
   std::optional<CfiRow> row_at(u64 address, u64 start, u64 end);
+  // Without symbols, the function is taken to start at the nearest address that code refers to.
+  std::optional<CfiRow> row_from_likely_entry(u64 address);
 
  private:
   struct Layout {
@@ -23,6 +25,7 @@ class PathsFromEntry {
     std::optional<i32> stack_pointer = CfiRow::kWordSize;
     std::optional<i32> frame_pointer;
     Places places{};
+    bool is_sure = true;  // some path leads here past no call and no computed jump
 
     std::optional<i64> from_cfa(std::optional<Sum> address) const;
     void apply(const Effect& effect);
@@ -35,9 +38,12 @@ class PathsFromEntry {
   };
   using Visits = std::map<u64, Visit>;
 
+  static CfiRow row_of(const Layout& layout);
+  const Layout* layout_at(u64 address, u64 start, u64 end);
   Visits visit_all(u64 start, u64 end) const;
 
   Text text_;
+  std::optional<std::vector<u64>> entries_;
   HashMap<u64, Visits> functions_;  // by their start
 };
 

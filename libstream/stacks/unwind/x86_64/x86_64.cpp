@@ -3,18 +3,22 @@
 #include <algorithm>
 
 #include "stacks/unwind/x86_64/i386.h"
+#include "stacks/unwind/x86_64/references.h"
 
 namespace perfpipe::unwind {
 namespace {
 
 using namespace std::string_view_literals;
-
-constexpr size_t kDirectCallSize = 5;
+using x86::kDirectCallSize;
 
 bool has(Bytes code, Bytes part) { return code.find(part) != Bytes::npos; }
 
+// rt_sigreturn has the number 15, which goes into rax or eax.
+constexpr std::array kSignalReturns = {"\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv,
+                                       "\xb8\x0f\0\0\0\x0f\x05"sv};
+
 // The kernel leaves a ucontext_t at the stack pointer.
-CfiRow signal_return_row() {
+CfiRow row_of_ucontext() {
   CfiRow row;
   row.cfa_register = X86_64::kStackPointer;
   row.return_column = X86_64::kProgramCounter;
@@ -45,24 +49,14 @@ std::optional<u64> X86_64::call_target(Bytes before, u64 return_address) {
 
 std::vector<u64> X86_64::calls_to(Bytes code, u64 address, u64 target) {
   std::vector<u64> calls;
-  for (size_t at = code.find('\xe8'); at != Bytes::npos && at + kDirectCallSize <= code.size();
-       at = code.find('\xe8', at + 1)) {
-    const u64 return_address = address + at + kDirectCallSize;
-    if (return_address + load<i32>(&code[at + 1]) == target) calls.push_back(return_address);
-  }
+  x86::for_each_direct_call({code, address}, [&](u64 return_address, u64 callee) {
+    if (callee == target) calls.push_back(return_address);
+  });
   return calls;
 }
 
-// lea REGISTER, [rip+NUMBER]
 std::vector<u64> X86_64::addresses_taken(Bytes code, u64 address) {
-  constexpr size_t kSize = 7;
-  std::vector<u64> taken;
-  for (size_t at = 0; at + kSize <= code.size(); ++at) {
-    if ((code[at] & 0xfb) == 0x48 && code[at + 1] == '\x8d' && (code[at + 2] & 0xc7) == 0x05) {
-      taken.push_back(address + at + kSize + load<i32>(&code[at + 3]));
-    }
-  }
-  return taken;
+  return x86::addresses_taken({code, address});
 }
 
 // mov rsp, [REGISTER+NUMBER], where the register is neither rsp nor rbp.
@@ -102,13 +96,20 @@ CfiRow X86_64::by_frame_pointer(CfiRow row) {
   return row;
 }
 
+std::optional<CfiRow> X86_64::signal_return_row(Bytes before, Bytes code) {
+  for (const Bytes all : kSignalReturns) {
+    for (const size_t done : {size_t{0}, all.size() - 2, all.size()}) {
+      if (before.ends_with(all.substr(0, done)) && code.starts_with(all.substr(done))) {
+        return row_of_ucontext();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<CfiRow> X86_64::planted_row(Bytes code) {
   if (code.starts_with("\xf3\x0f\x1e\xfa")) code.remove_prefix(4);  // endbr64
-  // rt_sigreturn has the number 15, which goes into rax or eax.
-  if (code.starts_with("\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv) ||
-      code.starts_with("\xb8\x0f\0\0\0\x0f\x05"sv)) {
-    return signal_return_row();
-  }
+  if (auto row = signal_return_row({}, code)) return row;
   // makecontext's trampoline finds the next context through rbx: mov rsp, rbx.
   if (!code.starts_with("\x48\x89\xdc")) return std::nullopt;
   CfiRow outermost;

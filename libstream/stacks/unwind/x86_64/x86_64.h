@@ -49,6 +49,8 @@ struct X86_64 {
   static CfiRow by_frame_pointer(CfiRow row);
   // For the code to which a signal handler returns, or the first function of a fiber.
   static std::optional<CfiRow> planted_row(Bytes code);
+  // For a sample inside the first of those.
+  static std::optional<CfiRow> signal_return_row(Bytes before, Bytes code);
   // For compiled Go, which lists how much of the stack a function has taken at each address.
   static CfiRow go_row(u32 frame_size, Bytes before, Bytes code);
 };
