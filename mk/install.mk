@@ -13,6 +13,7 @@ section_of = man$(subst .,,$(suffix $(1)))
 # All that is installed, as SOURCE:DESTINATION.
 PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool))
 DATA_FILES = \
+  packaging/perfpipe.service:lib/systemd/system/perfpipe.service \
   $(foreach page,$(PAGES),$(BUILD)/man/$(page):share/man/$(call section_of,$(page))/$(page)) \
   $(foreach schema,$(SCHEMAS),schemas/$(schema):share/perfpipe/schemas/$(schema)) \
   $(foreach tool,$(TOOLS),$(BUILD)/completions/$(tool).bash:share/bash-completion/completions/$(tool)) \

@@ -55,8 +55,10 @@ bool is_accepted(Content content, Accepts accepts) {
 
 }  // namespace
 
-Filter::Filter(Options& options, Log& log) : log_(log) {
-  options.operands("FILE", paths_, "Inputs; - is stdin (default: stdin, else ./perf.data)");
+Filter::Filter(Options& options, Log& log, bool takes_operands) : log_(log) {
+  if (takes_operands) {
+    options.operands("FILE", paths_, "Inputs; - is stdin (default: stdin, else ./perf.data)");
+  }
   options.option("-i,--input", "FILE", paths_, "Read FILE");
   options.option("-o,--output", "FILE", output_path_, "Write to FILE instead of stdout");
   options.flag("-f,--force", force_, "Read ./perf.data whoever owns it");

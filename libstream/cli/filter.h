@@ -30,8 +30,9 @@ class Filter {
   using Format = readers::Format;
   using InputHandler = std::function<void(io::Input&, const Format&)>;
 
-  // Adds FILE operands, -i, -o, -f and --debug.
-  Filter(Options& options, Log& log);
+  // Adds -i, -o, -f and --debug, and FILE operands unless the tool has operands of its own.
+  Filter(Options& options, Log& log, bool takes_operands = true);
+  void add_path(std::string path) { paths_.push_back(std::move(path)); }
 
   // These are the operands and -i as given. If there are none, the default input is read.
   const std::vector<std::string>& paths() const { return paths_; }

@@ -122,7 +122,9 @@ Body ksymbol(const Fields& f) {
 Body auxtrace(const Fields& f) { return Auxtrace{number(f["size"])}; }
 
 Body cgroup(const Fields& f) { return Cgroup{number(f["cgroup"]), text(f["path"])}; }
-Body window(const Fields& f) { return WindowEnd{Window::from(f), losses_in(f["losses"].fields())}; }
+Body window(const Fields& f) {
+  return WindowEnd{Window::from(f), losses_in(f["losses"].fields()), number(f["late"])};
+}
 Body losses(const Fields& f) { return StoredLosses{losses_in(f)}; }
 
 Body damage(const Fields& f) {
@@ -140,6 +142,7 @@ Fields fields_of(const Damage& damage) {
 
 Fields fields_of(const WindowEnd& end) {
   Fields fields = end.window.fields();
+  if (end.late != 0) fields.add("late", end.late);
   if (Fields losses = fields_of(end.losses); !losses.empty())
     fields.add("losses", std::move(losses));
   return fields;

@@ -148,6 +148,7 @@ struct Cgroup {
 struct WindowEnd {
   Window window;
   Losses losses;  // what the records of loss and damage have said of it
+  u64 late = 0;   // this numbers a recording's late ends, from 1
 };
 
 // A history has only the totals of what its recordings lost.

@@ -38,8 +38,8 @@ inline constexpr std::array<TaskKey, 7> kTaskKeys = {{
      [](const Sample& sample) { return TaskKey::id(static_cast<i32>(sample.cpu.value_or(~0U))); }},
     {"cgroup", "Cgroup", "cgroups", "--cgroup", "PATH,...", "Keep only these cgroups", false,
      [](const Sample& sample) { return TaskKey::text(sample.cgroup_path); }},
-    {"unit", "Unit", "systemd units", "--unit", "UNIT,...", "Keep only these systemd units", false,
-     [](const Sample& sample) { return TaskKey::text(sample.unit); }},
+    {"unit", "Unit", "systemd units", "--systemd-unit", "UNIT,...", "Keep only these systemd units",
+     false, [](const Sample& sample) { return TaskKey::text(sample.unit); }},
     {"container", "Container", "containers", "--container", "ID,...", "Keep only these containers",
      false, [](const Sample& sample) { return TaskKey::text(sample.container); }},
 }};

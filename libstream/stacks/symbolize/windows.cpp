@@ -35,7 +35,7 @@ void Windows::on_sample(Sample& sample) {
   advance_to(wall);
   if (sample.duration() == 0) return window_at(wall).merge.on_sample(sample);
 
-  // A wait gives each window the part that lies in it, and counts as a sample in the first.
+  // A wait gives each window the part that lies in it.
   Sample piece = sample;
   for (u64 left = sample.duration(), pieces = 1; left != 0; left -= piece.period, ++pieces) {
     Open& open = window_at(wall);
@@ -43,7 +43,6 @@ void Windows::on_sample(Sample& sample) {
     piece.period = pieces == kMostWindowsAtOnce ? left : std::min(left, room);
     open.merge.on_sample(piece);
     wall += piece.period;
-    piece.count = 0;
   }
 }
 
@@ -57,11 +56,7 @@ void Windows::on_pause() {
 
 void Windows::on_end() {
   if (latest_ != 0) window_at(latest_);
-  for (auto& [start, open] : open_) {
-    open.merge.on_end();
-    next_.on_record(Record(open.end));
-  }
-  open_.clear();
+  while (!open_.empty()) close_oldest();
   next_.on_end();
 }
 
@@ -100,13 +95,18 @@ void Windows::close_before(u64 wall) {
   for (; next_start_ms_ <= wall_ms; next_start_ms_ += length_ms_) {
     window_at(next_start_ms_ * kNanosecondsPerMillisecond);
   }
-  while (!open_.empty()) {
-    Open& open = open_.begin()->second;
-    if (open.end.window.end_ms + kGraceInMilliseconds > wall_ms) break;
-    open.merge.on_end();
-    next_.on_record(Record(open.end));
-    open_.erase(open_.begin());
+  while (!open_.empty() && open_.begin()->first + length_ms_ + kGraceInMilliseconds <= wall_ms) {
+    close_oldest();
   }
+}
+
+void Windows::close_oldest() {
+  auto& [start, open] = *open_.begin();
+  if (start < closed_until_ms_) open.end.late = ++late_count_;
+  closed_until_ms_ = std::max(closed_until_ms_, open.end.window.end_ms);
+  open.merge.on_end();
+  next_.on_record(Record(open.end));
+  open_.erase(open_.begin());
 }
 
 void Windows::charge_losses(u64 wall) {

@@ -38,6 +38,7 @@ class Windows final : public Stage {
   Open& window_at(u64 wall);
   void advance_to(u64 wall);
   void close_before(u64 wall);
+  void close_oldest();
   void charge_losses(u64 wall);
 
   const Recording& recording_;
@@ -45,6 +46,8 @@ class Windows final : public Stage {
   std::map<u64, Open> open_;  // by start
   u64 latest_ = 0;            // the wall time of the latest event
   u64 next_start_ms_ = 0;     // of the first window that has never been open
+  u64 closed_until_ms_ = 0;
+  u64 late_count_ = 0;
   std::optional<u64> silent_since_;
   Losses charged_;
 };
