@@ -62,6 +62,13 @@ its processes or threads have gone, or its cgroup is removed.
 	Copy up to _BYTES_ of the stack (32768; at most 65528), follow frame pointers, or record no
 	stack. *-g* is accepted, and leaves the default.
 
+*--off-cpu*
+	Also record where and how long threads wait, as *perfpipe-wall*(7) describes. The default event
+	is then cpu-clock.
+
+*--switch-events*
+	Add a record of each context switch, with no stack.
+
 *-d*, *--data*
 	Add data addresses, data sources and the user's registers, for *ptype*(1).
 

@@ -66,6 +66,8 @@ One sample record gives one line, which always has *event*, *pid*, *tid*, *perio
 :  After psym: the thread's name, and one or more frames, innermost first
 |  truncated
 :  The stack is known not to reach its root
+|  state
+:  After psym, for a wait: "blocked" or "runnable"; see *perfpipe-wall*(7)
 |  count
 :  After *psym --merge*: how many samples the line stands for; else 1
 |  data

@@ -163,6 +163,8 @@ psym --debug-dir objects server.data | pfold   # anywhere, with both copied
 :  pcap-rec -o perf.data -- CMD
 |  perf record -p PID sleep 10
 :  pcap-rec -o perf.data -p PID --duration 10
+|  perf record --off-cpu CMD
+:  pcap-rec -o perf.data --off-cpu -- CMD
 |  perf list
 :  pcap-rec --list
 |  perf report

@@ -15,6 +15,8 @@ sample has a *comm* and a *stack* in place of its call chain and stack copy. Oth
 through. Given its own output, it names the frames that have become nameable; it cannot unwind
 again, as the stack copies are gone.
 
+Where the recording has waits, they become samples of *off-cpu*; see *perfpipe-wall*(7).
+
 A frame gets the right name or none. An unnamed frame says *why*, and a stack that is known not to
 reach its root is *truncated*. If anything is missing, a summary on stderr says how much and what
 would supply it.
@@ -127,6 +129,8 @@ and they count only if the recording used the monotonic clock, as *pcap-rec* doe
 :  It is not the running kernel, and no list or image of it was found
 |  kernel-hidden
 :  kernel.kptr_restrict hid the addresses, when recording or now
+|  no-stack
+:  Nobody saw where the thread spent this time; see *perfpipe-wall*(7)
 |  guest
 :  Code of a virtual machine or hypervisor
 

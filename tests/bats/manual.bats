@@ -40,6 +40,7 @@ run_examples_of() {
 @test "the examples of pscript(1)" { run_examples_of pscript.1; }
 @test "the examples of ptype(1)" { run_examples_of ptype.1; }
 @test "the examples of pflame(1)" { run_examples_of pflame.1; }
+@test "the recipes of perfpipe-wall(7)" { run_examples_of perfpipe-wall.7; }
 @test "the recipes of perfpipe(7)" { run_examples_of perfpipe.7; }
 
 @test "every option of every tool is in the manual" {

@@ -243,8 +243,10 @@ bool WaitWatcher::look_at(i32 tid, Thread& thread, u64 period) {
     stack.copy = copy_stack(id, registers->stack_pointer, size);
     stack.is_32_bit = is_32_bit(id, *registers);
   }
-  if (kernel_stacks_)
-    stack.kernel = kernel_stacks_->parse(read_thread_file(id, "stack").value_or(""));
+  if (const auto frames = kernel_stacks_ ? read_thread_file(id, "stack") : std::nullopt) {
+    if (frames->empty()) return true;  // It is getting back on a CPU.
+    stack.kernel = kernel_stacks_->parse(*frames);
+  }
   if (registers->ip != 0 || !stack.kernel.empty()) {
     findings_.push_back({{id, time_now(), thread.cpu, period}, began, std::move(stack)});
   }

@@ -11,5 +11,6 @@ inline constexpr std::string_view kBetweenSymbols = "between-symbols";
 inline constexpr std::string_view kNoKernelSymbols = "no-kernel-symbols";
 inline constexpr std::string_view kKernelHidden = "kernel-hidden";
 inline constexpr std::string_view kGuest = "guest";
+inline constexpr std::string_view kNoStack = "no-stack";
 
 }  // namespace perfpipe::sites::why

@@ -59,6 +59,7 @@ void Name::release() {
 void Name::pass_on(Sample& sample) {
   const u64 count = sample.count.value_or(1);
   const u64 number = ++summary_.samples_named;
+  summary_.samples_written += count;
   stack_.clear();
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;

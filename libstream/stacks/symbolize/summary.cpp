@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "stacks/sites/why.h"
+
 namespace perfpipe::symbolize {
 namespace {
 
@@ -48,9 +50,9 @@ std::string some_of(u64 count, u64 all) {
 
 bool report_names(const Summary& summary, const Log& log) {
   const u64 unnamed = summary.with_unnamed.samples;
-  if (unnamed > 0) log.say("{} have unnamed frames:", some_of(unnamed, summary.samples));
+  if (unnamed > 0) log.say("{} have unnamed frames:", some_of(unnamed, summary.samples_written));
   for (const auto& [reason, tallies] : summary.unnamed) {
-    log.say("  {} in {} ({}): {}", share(tallies.total.samples, summary.samples),
+    log.say("  {} in {} ({}): {}", share(tallies.total.samples, summary.samples_written),
             list_objects(counts_of(tallies)), reason,
             advice_on_unnamed(reason, !summary.has_other_recorders));
   }
@@ -100,6 +102,7 @@ bool report_stacks(const Summary& summary, const Log& log) {
 
 Tally* Summary::tally_of(const Frame& frame, bool is_verified) {
   if (!frame.sym.empty() && is_verified) return nullptr;
+  if (frame.why == sites::why::kNoStack) return nullptr;  // There is no address to name.
   Tallies& tallies = frame.sym.empty() ? unnamed[std::string(frame.why)] : unverified;
   if (frame.sym.empty()) tallies.total.total = &with_unnamed;
   Tally& tally = tallies.by_object[frame.object->path];

@@ -41,6 +41,7 @@ struct Summary {
   bool has_other_recorders = false;         // than pcap-rec
 
   u64 samples_named = 0;
+  u64 samples_written = 0;  // One stack of a waiting thread can stand for many waits.
   Tally with_unnamed;
   std::map<std::string, Tallies> unnamed;  // by `why`
   Tallies unverified;

@@ -16,59 +16,66 @@ void BusyTime::add_run(Span span) {
   has_long_gap_ |= span.length > longest_step_ + step_;
 }
 
-void BusyTime::note_blocking() {
-  if (can_use_last_sample() && preemptions_.total() != 0) charge_preemptions(user_part(last_));
-  has_blocked_ = preemptions_.total() != 0;
-  last_is_sample_ = false;
+void BusyTime::add_preemption(Span span) {
+  preemptions_.add(span);
+  ++preemption_count_;
+}
+
+// The scheduler stops a thread that computes at a tick, just as the clock samples it. So the next
+// sample, where the thread resumes, is as good a guess as a sample ever is. That does not hold for
+// a thread that gives way again and again, as it does when it wakes others.
+bool BusyTime::was_stopped_by_timer() const {
+  return is_computing_ && is_near_a_sample() && preemption_count_ <= 2;
 }
 
 u64 BusyTime::note_sample(const Sample& sample) {
-  Stack stack = Stack::of(sample);
-  // A preempted thread resumes where it stopped, and the scheduler stops it much as a timer does.
-  if (is_near_a_sample() && !has_blocked_ && preemptions_.total() != 0) {
-    charge_preemptions(user_part(stack));
-  }
+  Stack stack = user_part(Stack::of(sample));
+  if (was_stopped_by_timer()) charge_preemptions(stack);
   const u64 weight = is_near_a_sample() ? runs_.total() : step_;
   runs_.shorten(weight);
-  bridge_to(stack);
-  last_ = std::move(stack);
-  last_is_sample_ = true;
+  bridge_to(std::move(stack));
+  is_computing_ = true;
   return weight;
 }
 
 void BusyTime::note_wait_stack(const Stack& stack) {
   // Less than that may yet be the next sample's.
-  const Spans recent = is_near_a_sample() ? std::exchange(runs_, {}) : Spans();
-  bridge_to(stack);
-  runs_ = recent;
-  last_ = stack;
-  last_is_sample_ = false;
+  Spans recent = is_near_a_sample() ? std::exchange(runs_, {}) : Spans();
+  bridge_to(user_part(stack));
+  runs_ = std::move(recent);
 }
 
 void BusyTime::settle_before(u64 time) {
-  if (preemptions_.has_any_before(time)) {
-    charge_preemptions(can_use_last_sample() ? user_part(last_) : Stack());
-  }
+  if (preemptions_.has_any_before(time))
+    charge_preemptions(was_stopped_by_timer() ? last_ : Stack());
   if (runs_.has_any_before(time) && (time == kEndOfTime || !is_near_a_sample())) {
     charge_runs({});
     last_ = {};
-    last_is_sample_ = false;
+    is_computing_ = false;
   }
 }
 
-void BusyTime::bridge_to(const Stack& stack) {
+void BusyTime::bridge_to(Stack stack) {
+  if (last_depths_.size() == kWitnesses) last_depths_.erase(last_depths_.begin());
+  const bool has_witness = last_.is_known() && !has_long_gap_;
+  if (has_witness) last_depths_.push_back(shared_depth(last_, stack));
   if (runs_.total() != 0 || preemptions_.total() != 0) {
-    const Stack shared = has_long_gap_ ? Stack() : between(last_, stack);
+    Stack shared;
+    if (const size_t depth = has_witness ? std::ranges::min(last_depths_) : 0) {
+      shared = {{ledger_.unknown}, CpuMode::kUnknown, stack.truncated};
+      shared.sites.insert(shared.sites.end(), stack.sites.end() - depth, stack.sites.end());
+    }
     charge_runs(shared);
     charge_preemptions(shared);
   }
   has_long_gap_ = false;
+  last_ = std::move(stack);
 }
 
 void BusyTime::charge_preemptions(const Stack& stack) {
   preemptions_.take_before(kEndOfTime,
                            [&](Span span) { ledger_.charge(span, WaitState::kRunnable, stack); });
-  has_blocked_ = false;
+  preemption_count_ = 0;
 }
 
 void BusyTime::charge_runs(const Stack& stack) {
@@ -86,22 +93,17 @@ Stack BusyTime::user_part(const Stack& stack) const {
   return {{user, stack.sites.end()}, CpuMode::kUser, stack.truncated};
 }
 
-// The callers that both stacks have, and an unknown frame within them.
-Stack BusyTime::between(const Stack& earlier, const Stack& later) const {
-  const Stack one = user_part(earlier);
-  const Stack other = user_part(later);
+// This counts the outermost frames that are in the same calls.
+size_t BusyTime::shared_depth(const Stack& one, const Stack& other) const {
   const auto [end_of_one, end] =
       std::mismatch(one.sites.rbegin(), one.sites.rend(), other.sites.rbegin(), other.sites.rend(),
                     [](const SiteEntry& a, const SiteEntry& b) { return a.site == b.site; });
-  if (end == other.sites.rbegin()) return {};
+  const size_t depth = end - other.sites.rbegin();
   // Two places that were reached by the same call are in the same function.
   const bool shares_callee =
-      end_of_one != one.sites.rend() && end != other.sites.rend() &&
+      depth != 0 && end_of_one != one.sites.rend() && end != other.sites.rend() &&
       sites_[end_of_one->site].frame.object == sites_[end->site].frame.object;
-  Stack shared{{ledger_.unknown}, CpuMode::kUnknown, other.truncated};
-  shared.sites.insert(shared.sites.end(), (shares_callee ? end + 1 : end).base(),
-                      other.sites.end());
-  return shared;
+  return depth + (shares_callee ? 1 : 0);
 }
 
 }  // namespace perfpipe::waits

@@ -3,7 +3,7 @@
 //
 // A sample of the clock stands for the time on a CPU since the one before. But an ordinary user
 // gets no samples in the kernel, so a gap that is too long is no sample's. It goes under an unknown
-// frame.
+// frame, within those callers that the thread was never seen to leave around that time.
 #pragma once
 
 #include "stacks/sites/site.h"
@@ -19,8 +19,8 @@ class BusyTime {
   // The thread ran without a switch or a sample.
   void add_run(Span span);
   // The thread was preempted, and the recording does not have the stack at that moment.
-  void add_preemption(Span span) { preemptions_.add(span); }
-  void note_blocking();
+  void add_preemption(Span span);
+  void note_blocking() { is_computing_ = false; }
 
   // This returns the time on a CPU for which the sample stands.
   u64 note_sample(const Sample& sample);
@@ -30,11 +30,14 @@ class BusyTime {
   void settle_before(u64 time);
 
  private:
+  // Two stacks may share a caller by chance. This many in a row do not.
+  static constexpr size_t kWitnesses = 16;
+
   bool is_near_a_sample() const { return runs_.total() <= longest_step_; }
-  bool can_use_last_sample() const { return last_is_sample_ && is_near_a_sample(); }
+  bool was_stopped_by_timer() const;
   Stack user_part(const Stack& stack) const;
-  Stack between(const Stack& earlier, const Stack& later) const;
-  void bridge_to(const Stack& stack);
+  size_t shared_depth(const Stack& one, const Stack& other) const;
+  void bridge_to(Stack stack);
   void charge_preemptions(const Stack& stack);
   void charge_runs(const Stack& stack);
 
@@ -46,10 +49,11 @@ class BusyTime {
 
   Spans runs_;
   Spans preemptions_;
-  Stack last_;                   // the latest known stack
-  bool last_is_sample_ = false;  // it was on a CPU, and the thread has not blocked since
-  bool has_blocked_ = false;     // since one of the preemptions
-  bool has_long_gap_ = false;    // the thread may have been anywhere since `last_`
+  size_t preemption_count_ = 0;
+  Stack last_;                       // the user's part of the latest known stack
+  std::vector<size_t> last_depths_;  // that each of the latest stacks shared with the one before
+  bool is_computing_ = false;        // `last_` was on a CPU, and the thread has not blocked since
+  bool has_long_gap_ = false;        // the thread may have been anywhere since `last_`
 };
 
 }  // namespace perfpipe::waits

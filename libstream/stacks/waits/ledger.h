@@ -28,6 +28,15 @@ struct Ledger {
   i32 pid = -1;
   i32 tid = -1;
   std::string comm;
+  struct {
+    std::optional<u64> id;
+    std::string path;
+    std::string unit;
+    std::string container;
+  } cgroup;
+
+  // A thread stays in the cgroup of its latest sample.
+  void note_cgroup(const Sample& sample);
 
   // With no state, the thread was running.
   void charge(Span span, std::optional<WaitState> state, const Stack& stack) const;

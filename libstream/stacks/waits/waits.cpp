@@ -1,6 +1,7 @@
 #include "stacks/waits/waits.h"
 
 #include "event/wait_events.h"
+#include "stacks/sites/why.h"
 
 namespace perfpipe::waits {
 namespace {
@@ -50,7 +51,7 @@ void Waits::choose_mode() {
   has_chosen_ = sources_.has_waits();
   if (!has_chosen_) return;
   mode_ = sources_.can_pair_switches() ? Mode::kPairing : Mode::kConverting;
-  unknown_ = sites_.add({.frame = {.why = "no-stack"}});
+  unknown_ = sites_.add({.frame = {.why = sites::why::kNoStack}});
   const bool makes_up_clock =
       sources_.clock ? !sources_.clock->counts_time : mode_ == Mode::kPairing;
   if (makes_up_clock) next_.on_record(attr_for(sources_.time_event()));
@@ -96,6 +97,7 @@ void Waits::pass_on_as_time(Sample& sample, u64 period) {
 void Waits::pair(Sample& sample, u64 time) {
   advance_to(time);
   Timeline* thread = follow(sample.pid, sample.tid, time);
+  if (thread != nullptr) thread->ledger().note_cgroup(sample);
   if (is_recorders_wait_event(sample.event)) {
     if (thread == nullptr) return;
     if (sample.event == kRunDelayEvent) return thread->note_run_delay(sample.period);
@@ -185,7 +187,8 @@ Timeline& Waits::start(i32 pid, i32 tid, State state, u64 time) {
   task.pid = pid;
   task.tid = tid;
   Ledger ledger{
-      next_, sources_.time_event(), {0, unknown_}, pid, tid, std::string(options_.comm_of(task))};
+      next_, sources_.time_event(), {0, unknown_}, pid, tid, std::string(options_.comm_of(task)),
+      {}};
   births_.erase(tid);
   return threads_.try_emplace(tid, sources_, sites_, std::move(ledger), state, time).first->second;
 }

@@ -1,0 +1,137 @@
+// Waits in known places. Each timed function prints its name and the nanoseconds that it took.
+//
+//   waiter phases     computes and sleeps in turn
+//   waiter rivals     two threads compute on one CPU
+//   waiter storm N    two threads on one CPU pass a byte to and fro, N times
+//   waiter idle N     N threads and the first never wake; it prints "ready"
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+// No call may become a jump, or its caller would leave the stack.
+#define PLACE __attribute__((noipa, optimize("no-optimize-sibling-calls")))
+#define TIMED(function)                                          \
+  do {                                                           \
+    const long start = now(CLOCK_MONOTONIC);                     \
+    function();                                                  \
+    printf("%s %ld\n", #function, now(CLOCK_MONOTONIC) - start); \
+  } while (0)
+
+static long now(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+PLACE void compute(void) {
+  const long end = now(CLOCK_THREAD_CPUTIME_ID) + 150000000;
+  while (now(CLOCK_THREAD_CPUTIME_ID) < end) {
+    for (volatile int i = 0; i < 1000000; ++i) continue;
+  }
+}
+
+// Any stop of the thread, as by a debugger, makes this call fail with EINTR.
+PLACE void long_wait(void) {
+  struct epoll_event event;
+  if (epoll_wait(epoll_create1(0), &event, 1, 300) != 0) exit(1);
+}
+
+PLACE void short_sleeps(void) {
+  for (int i = 0; i < 150; ++i) usleep(2000);
+}
+
+PLACE void wait_for_vfork(void) {
+  if (vfork() == 0) {
+    prctl(PR_SET_NAME, "child");
+    usleep(200000);
+    _exit(0);
+  }
+}
+
+static int count;
+
+PLACE void pass_bytes(int from, int to) {
+  char byte = 0;
+  for (int i = 0; i < count; ++i) {
+    if (read(from, &byte, 1) != 1 || write(to, &byte, 1) != 1) exit(1);
+  }
+}
+
+static const int kThere = 10, kBack = 12;  // each is the reading end of a pipe, and the next writes
+PLACE void ping(void) { pass_bytes(kBack, kThere + 1); }
+PLACE void pong(void) { pass_bytes(kThere, kBack + 1); }
+
+PLACE void* rival(void* unused) {
+  TIMED(compute);
+  return unused;
+}
+
+PLACE void* partner(void* unused) {
+  TIMED(pong);
+  return unused;
+}
+
+PLACE void* wait_for_ever(void* unused) {
+  pause();
+  return unused;
+}
+
+static void make_pipe_at(int number) {
+  int ends[2];
+  if (pipe(ends) != 0 || dup2(ends[0], number) < 0 || dup2(ends[1], number + 1) < 0) exit(1);
+}
+
+static pthread_t start(void* (*function)(void*)) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 1 << 16);
+  pthread_t thread;
+  if (pthread_create(&thread, &attributes, function, NULL) != 0) exit(1);
+  return thread;
+}
+
+static void use_one_cpu(void) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
+int main(int argc, char** argv) {
+  const char* mode = argc > 1 ? argv[1] : "";
+  count = argc > 2 ? atoi(argv[2]) : 0;
+  if (strcmp(mode, "phases") == 0) {
+    TIMED(compute);
+    TIMED(long_wait);
+    TIMED(short_sleeps);
+    TIMED(wait_for_vfork);
+  } else if (strcmp(mode, "rivals") == 0) {
+    use_one_cpu();
+    const pthread_t thread = start(rival);
+    TIMED(compute);
+    pthread_join(thread, NULL);
+  } else if (strcmp(mode, "storm") == 0) {
+    use_one_cpu();
+    make_pipe_at(kThere);
+    make_pipe_at(kBack);
+    const pthread_t thread = start(partner);
+    if (write(kBack + 1, "", 1) != 1) return 1;
+    TIMED(ping);
+    pthread_join(thread, NULL);
+  } else if (strcmp(mode, "idle") == 0) {
+    for (int i = 0; i < count; ++i) start(wait_for_ever);
+    puts("ready");
+    fflush(stdout);
+    wait_for_ever(NULL);
+  } else {
+    return 2;
+  }
+  return 0;
+}
