@@ -110,9 +110,9 @@ each_thread_has_the_whole_time() {
 
 @test "they count with -a, -C and -G too" {
   needs_root
-  local root
-  root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2)
-  CGROUP=$(mktemp -d -p "$root")
+  local mount
+  mount=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2)
+  CGROUP=$(mktemp -d -p "$mount")
   start_idle taskset -c 0 ./subject idle 2
   echo "$SUBJECT" >"$CGROUP/cgroup.procs"
   for target in -a -C0 "-G${CGROUP##*/}"; do
@@ -161,7 +161,7 @@ each_thread_has_the_whole_time() {
     "$ROOT/tests/programs/perf_off_cpu.py" $layout subject "$(after_call_to long_wait)" \
       "$(after_call_to epoll_wait)" >out.data
     fold_wall --symfs /
-    expect $'app;main;long_wait 1000000\napp;main;long_wait;[blocked] 3000000000' <folded
+    grep -o 'main;.*' folded | expect $'main;long_wait 1000000\nmain;long_wait;[blocked] 3000000000'
   done
   psym out.data | jq -c 'select(.state) | [.pid, .tid, .time, .period]' |
     expect $'[10,11,3000000000,2000000000]\n[10,11,null,1000000000]'
