@@ -70,6 +70,10 @@ One sample record gives one line, which always has *event*, *pid*, *tid*, *perio
 :  After psym, for a wait: "blocked" or "runnable"; see *perfpipe-wall*(7)
 |  count
 :  After *psym --merge*: how many samples the line stands for; else 1
+|  cgroup_path, unit, container
+:  After psym, for *pcap-rec -a* and *-G*: the cgroup, and the systemd unit and container's id in it
+|  window
+:  After *psym --window*: *start_ms* and *end_ms* since 1970. Its start is then the *time*
 |  data
 :  After *ptype --json*: the type and member
 

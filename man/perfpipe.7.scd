@@ -37,6 +37,9 @@ perfpipe - Linux profiling as small Unix filters
 |  *pbuildid*(1)
 :  a recording or ELF file
 :  build ids
+|  *phistory*(1)
+:  windows of named stacks
+:  a history, and sums from it
 
 A name is never a guess: a frame is named from the file that ran, or says why it is not. Nothing
 vanishes: samples in equal samples out, plus those reported as lost or filtered, and a cut stack is
@@ -82,11 +85,12 @@ through a redirect too. *psym* leaves stack copies out of its output, and regist
 *pevt-decode* shows them, but *psym* keeps them out unless given *--cmdline*. The paths of mapped
 data files stay out too, unless samples have data addresses.
 
-What *psym* and the views do hold is the host's name, the names of threads and functions, the paths
-of code, and the payloads of the tracepoints that you chose.
+What *psym* and the views do hold is the host's name, the names of threads, cgroups and functions,
+the paths of code, and the payloads of the tracepoints that you chose.
 
 Paths from a recording are opened only if they are regular files, and never decide where anything is
-written. The network is used only through *DEBUGINFOD_URLS*.
+written. The network is used only through *DEBUGINFOD_URLS*, and for a URL that you give to
+*phistory*.
 
 # EXIT STATUS
 

@@ -110,7 +110,7 @@ A sample must pass each option that is given. Repeating one widens it.
 	Keep only these processes, threads, CPUs, or threads with exactly these names.
 
 *--cgroup* _PATH_,...++
-*--unit* _UNIT_,...++
+*--systemd-unit* _UNIT_,...++
 *--container* _ID_,...
 	Keep only these cgroups, systemd units or containers, as *--sort* shows them.
 

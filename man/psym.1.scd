@@ -24,10 +24,16 @@ would supply it.
 # OPTIONS
 
 *--merge*
-	Join samples with the same event, process, thread, comm and stack into one line, with a
+	Join samples with the same event, process, thread, comm, cgroup and stack into one line, with a
 	*count* and the summed *period*. Times, CPUs, data addresses and all other fields of single
 	samples are dropped. The table is bounded, so equal lines may recur. This is the fast path for
 	large recordings.
+
+*--window* _TIME_
+	Merge each such stretch of the wall clock by itself, for *phistory*(1). Two seconds after each
+	multiple of _TIME_, even in silence, its sums are written with their *window*, and then a
+	*window* line with its losses. A wait is divided among its windows. The recording needs the
+	time of day, which *pcap-rec* and *perf record -k* give it.
 
 *--inline*, *--no-inline*
 	Show inlined functions as frames, as is the default, or don't.
