@@ -58,7 +58,7 @@ class Comparison {
   u32 functions_in(RowKey row) const { return overloads_[row.place]; }
 
  private:
-  profile::StackTable lined_up_stacks(size_t side);
+  RowSums lined_up_sums(size_t side);
   void add(size_t side);
   void judge();
 
@@ -74,7 +74,7 @@ class Comparison {
   bool knows_noise_ = false;
 };
 
-profile::StackTable Comparison::lined_up_stacks(size_t side) {
+RowSums Comparison::lined_up_sums(size_t side) {
   const RowLabels& own = sides_[side].labels;
   const std::set<std::string> other_objects = objects_in(sides_[1 - side].labels);
   const auto change = [&](profile::Function& function) {
@@ -94,21 +94,19 @@ profile::StackTable Comparison::lined_up_stacks(size_t side) {
   for (u32 task = 0; task < tasks.size(); ++task) tasks[task] = labels_.line_up_task(own, task);
 
   const profile::StackTable& stacks = sides_[side].profile.stacks;
-  profile::StackTable lined_up;
+  RowSums sums;
   std::vector<u32> stack;
   for (u32 row = 0; row < stacks.size(); ++row) {
     const RowLabels::SplitStack split = own.split(stacks.stack(row));
     stack.clear();
-    if (own.keys().has_task_key()) stack.push_back(tasks[split.task]);
     for (const u32 place : split.places) stack.push_back(places[place]);
-    lined_up.add(stack, stacks.weight(row));
+    sums.add({tasks[split.task], stack}, {stacks.weight(row)}, labels_);
   }
-  return lined_up;
+  return sums;
 }
 
 void Comparison::add(size_t side) {
-  RowSums sums;
-  sums.add(lined_up_stacks(side), labels_);
+  const RowSums sums = lined_up_sums(side);
   wholes_[side] = sides_[side].profile.stacks.total();
   for (const RowSums::Row& row : sums.rows()) {
     const Weight weight = by_total_ ? row.total.weight : row.self.weight;

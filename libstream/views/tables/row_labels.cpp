@@ -180,6 +180,14 @@ bool RowLabels::comes_before(RowKey a, RowKey b) const {
   return false;
 }
 
+std::array<u64, 2> RowLabels::prefix(RowKey row) const {
+  std::array<u64, 2> words{};
+  if (!keys_.all().front().is_function()) return words;
+  functions_.all()[function_at(row.place)].name.copy(reinterpret_cast<char*>(words.data()),
+                                                     sizeof words);
+  return {byte_swapped(words[0]), byte_swapped(words[1])};
+}
+
 void RowLabels::add_columns(Table& table, const RowOf& row_of) const {
   if (has_functions_ && saw_objects_ && !keys_.has("dso")) {
     const auto object = [this, row_of](size_t row, size_t room) {

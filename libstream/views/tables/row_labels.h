@@ -66,6 +66,8 @@ class RowLabels final : public profile::Labels {
   // This joins the cells of all keys.
   std::string name(RowKey row, size_t room) const;
   bool comes_before(RowKey a, RowKey b) const;
+  // Rows whose prefixes differ come in the order of those.
+  std::array<u64, 2> prefix(RowKey row) const;
   // This adds a column for each key, after one for the object where that says more.
   void add_columns(Table& table, const RowOf& row_of) const;
   void add_members(JsonMembers& members, RowKey row) const;

@@ -1,6 +1,5 @@
 #include "views/tables/row_sums.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace perfpipe::tables {
@@ -11,23 +10,25 @@ inline u32 RowSums::row_of(RowKey key) {
   if (row == RowLabels::kNone) {
     row = static_cast<u32>(rows_.size());
     rows_.push_back({key});
-    last_stack_.push_back(RowLabels::kNone);
+    last_stack_.push_back(0);
   }
   return row;
 }
 
-void RowSums::add(const profile::StackTable& stacks, const RowLabels& labels) {
+void RowSums::add(RowLabels::SplitStack stack, Sum sum, const RowLabels& labels) {
   rows_of_first_task_.resize(labels.place_count(), RowLabels::kNone);
-  std::ranges::fill(last_stack_, RowLabels::kNone);
-  for (u32 stack = 0; stack < stacks.size(); ++stack) {
-    const Sum sum{stacks.weight(stack), stacks.samples(stack)};
-    const auto [task, places] = labels.split(stacks.stack(stack));
-    for (const u32 place : places) {
-      const u32 row = row_of({task, place});
-      // Recursion counts once.
-      if (std::exchange(last_stack_[row], stack) != stack) rows_[row].total += sum;
-    }
-    rows_[row_of({task, labels.running(places)})].self += sum;
+  ++stacks_;
+  for (const u32 place : stack.places) {
+    const u32 row = row_of({stack.task, place});
+    // Recursion counts once.
+    if (std::exchange(last_stack_[row], stacks_) != stacks_) rows_[row].total += sum;
+  }
+  rows_[row_of({stack.task, labels.running(stack.places)})].self += sum;
+}
+
+void RowSums::add(const profile::StackTable& stacks, const RowLabels& labels) {
+  for (u32 row = 0; row < stacks.size(); ++row) {
+    add(labels.split(stacks.stack(row)), {stacks.weight(row), stacks.samples(row)}, labels);
   }
 }
 

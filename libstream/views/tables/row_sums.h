@@ -23,6 +23,7 @@ class RowSums {
   };
 
   void add(const profile::StackTable& stacks, const RowLabels& labels);
+  void add(RowLabels::SplitStack stack, Sum sum, const RowLabels& labels);
   const std::vector<Row>& rows() const { return rows_; }
 
  private:
@@ -32,7 +33,8 @@ class RowSums {
   // Most tables have no task key, and then a frame costs no hashing.
   std::vector<u32> rows_of_first_task_;  // by place
   HashMap<u64, u32> other_rows_;
-  std::vector<u32> last_stack_;  // by row: the last that counted towards its total
+  u64 stacks_ = 0;
+  std::vector<u64> last_stack_;  // by row: the last that counted towards its total
 };
 
 void add_shares(JsonMembers& json, RowSums::Sum self, RowSums::Sum total, profile::Weight whole,

@@ -4,6 +4,18 @@
 #include "views/tables/ranking.h"
 
 namespace perfpipe::tables {
+namespace {
+
+// Most rows of a long table weigh the same. This holds what orders them, so that a comparison
+// seldom has to fetch their names.
+struct Ranked {
+  profile::Weight first;
+  profile::Weight second;
+  std::array<u64, 2> prefix;
+  const RowSums::Row* sums;
+};
+
+}  // namespace
 
 void TopTable::add(const profile::Profile& profile) {
   sums_.add(profile.stacks, labels_);
@@ -11,47 +23,51 @@ void TopTable::add(const profile::Profile& profile) {
 }
 
 void TopTable::print(Printer& printer, std::string_view title, JsonMembers members) const {
-  using Row = const RowSums::Row*;
   const profile::Weight whole = summary_.stacks.total();
   Table table{.view = "top", .common = std::move(members)};
   if (!title.empty()) table.head.emplace_back(title);
   table.describe(summary_, whole);
 
   const bool by_total = options_.ranking == Ranking::kTotal;
-  const auto ranked = [by_total](Row row) { return by_total ? row->total : row->self; };
-  const auto percent = [&](Row row) { return ranked(row).weight.percent_of(whole); };
-  std::vector<Row> rows;
+  const auto percent = [&](const Ranked& row) { return row.first.percent_of(whole); };
+  std::vector<Ranked> rows;
+  rows.reserve(sums_.rows().size());
   for (const RowSums::Row& row : sums_.rows()) {
-    if (options_.ranking != Ranking::kSelfAlone || !row.self.weight.is_zero()) rows.push_back(&row);
+    if (options_.ranking == Ranking::kSelfAlone && row.self.weight.is_zero()) continue;
+    rows.push_back({row.self.weight, row.total.weight, labels_.prefix(row.key), &row});
+    if (by_total) std::swap(rows.back().first, rows.back().second);
   }
-  table.rows = rank(rows, printer.limits_for(table, options_.limits), percent, [&](Row a, Row b) {
-    if (ranked(a).weight != ranked(b).weight) return ranked(a).weight > ranked(b).weight;
-    if (a->total.weight != b->total.weight) return a->total.weight > b->total.weight;
-    if (a->self.weight != b->self.weight) return a->self.weight > b->self.weight;
-    return labels_.comes_before(a->key, b->key);
-  });
+  table.rows = rank(rows, printer.limits_for(table, options_.limits), percent,
+                    [&](const Ranked& a, const Ranked& b) {
+                      if (a.first != b.first) return a.first > b.first;
+                      if (a.second != b.second) return a.second > b.second;
+                      return a.prefix != b.prefix ? a.prefix < b.prefix
+                                                  : labels_.comes_before(a.sums->key, b.sums->key);
+                    });
   if (table.rows < rows.size()) {
     profile::Weight rest;
-    for (const Row row : std::span(rows).subspan(table.rows)) rest += row->self.weight;
+    for (const Ranked& row : std::span(rows).subspan(table.rows)) rest += row.sums->self.weight;
     table.foot.push_back(fmt::format("{} left out, with {} of Self; --percent-limit 0 shows all",
                                      profile::counted(rows.size() - table.rows, "row"),
                                      profile::share_text(rest.percent_of(whole))));
   }
 
-  table.add_percent_column("Self",
-                           [&](size_t row) { return rows[row]->self.weight.percent_of(whole); });
+  table.add_percent_column(
+      "Self", [&](size_t row) { return rows[row].sums->self.weight.percent_of(whole); });
   if (options_.ranking != Ranking::kSelfAlone) {
-    table.add_percent_column("Total",
-                             [&](size_t row) { return rows[row]->total.weight.percent_of(whole); });
+    table.add_percent_column(
+        "Total", [&](size_t row) { return rows[row].sums->total.weight.percent_of(whole); });
   }
   table.add_amount_columns(
-      summary_.unit, [&](size_t row) { return ranked(rows[row]).weight; },
-      [&](size_t row) { return ranked(rows[row]).samples; });
-  labels_.add_columns(table, [&](size_t row) { return rows[row]->key; });
+      summary_.unit, [&](size_t row) { return rows[row].first; },
+      [&](size_t row) {
+        return (by_total ? rows[row].sums->total : rows[row].sums->self).samples;
+      });
+  labels_.add_columns(table, [&](size_t row) { return rows[row].sums->key; });
   table.heat = [&](size_t row) { return heat_of(percent(rows[row])); };
   table.json = [&](size_t row, JsonMembers& json) {
-    labels_.add_members(json, rows[row]->key);
-    add_shares(json, rows[row]->self, rows[row]->total, whole, summary_.unit);
+    labels_.add_members(json, rows[row].sums->key);
+    add_shares(json, rows[row].sums->self, rows[row].sums->total, whole, summary_.unit);
   };
   printer.print(table);
 }
