@@ -1,61 +1,82 @@
 #include "stacks/waits/short_waits.h"
 
-namespace perfpipe::waits {
+#include <cmath>
 
-// Each stratum holds waits four times as long as the one before.
-size_t ShortWaits::stratum_of(u64 length) {
-  size_t stratum = 0;
-  for (u64 limit = kMillisecond / 4; length >= limit && stratum + 1 < kStratumCount; limit *= 4) {
-    ++stratum;
-  }
-  return stratum;
+namespace perfpipe::waits {
+namespace {
+
+constexpr WaitState kWaitStates[] = {WaitState::kBlocked, WaitState::kRunnable};
+
+// Lengths up to this one are all alike, since a look at a thread can stretch its wait that much.
+constexpr u64 kShortestRanked = 125 * kMicrosecond;
+constexpr double kRanksPerDoubling = 2;
+// Being one rank apart counts for as much as being this far apart in time.
+constexpr u64 kTimePerRank = 100 * kMillisecond;
+
+int rank_of(u64 length) {
+  const double ratio = static_cast<double>(std::max(length, kShortestRanked)) / kShortestRanked;
+  return static_cast<int>(kRanksPerDoubling * std::log2(ratio));
 }
 
-template <class Choose>
-void ShortWaits::Stratum::charge_before(u64 time, const Ledger& ledger, Choose stack_at) {
-  for (const WaitState state : kWaitStates) {
-    unseen[static_cast<size_t>(state)].take_before(
-        time, [&](Span span) { ledger.charge(span, state, stack_at(span.time)); });
-  }
+// A far longer wait would have been seen anyway, so it says nothing of where the short ones are.
+u64 longest_stand_in(int rank) {
+  return static_cast<u64>(4 * kShortestRanked * std::exp2(rank / kRanksPerDoubling)) +
+         4 * kMillisecond;
+}
+
+}  // namespace
+
+void Wait::charge_to(const Ledger& ledger) const {
+  for (const WaitState state : kWaitStates) ledger.charge(part(state), state, stack);
 }
 
 void ShortWaits::add(Wait wait, const Ledger& ledger) {
-  const size_t number = stratum_of(wait.whole_length);
-  Stratum& stratum = strata_[number];
-  const u64 time = wait.span.time;
+  const int rank = rank_of(wait.whole_length);
   if (wait.stack.is_known()) {
-    // Each unseen wait goes to the nearer of the two that were seen.
-    const u64 halfway = stratum.stack.is_known() ? stratum.seen_at / 2 + time / 2 : 0;
-    stratum.charge_before(std::max(halfway, time - std::min(time, kReach)), ledger,
-                          [&](u64 at) -> const Stack& { return stack_for(number, at); });
+    wait.charge_to(ledger);
+    seen_.push_back({wait.span.time, wait.whole_length, rank, std::move(wait.stack)});
+    return;
   }
   for (const WaitState state : kWaitStates) {
-    stratum.unseen[static_cast<size_t>(state)].add(wait.part(state));
+    if (const Span part = wait.part(state); part.length != 0) unseen_[{rank, state}].add(part);
   }
-  if (!wait.stack.is_known()) return;
-  stratum.stack = std::move(wait.stack);
-  stratum.seen_at = time;
-  stratum.charge_before(kEndOfTime, ledger, [&](u64) -> const Stack& { return stratum.stack; });
 }
 
 void ShortWaits::settle_before(u64 time, const Ledger& ledger) {
-  for (size_t number = 0; number < kStratumCount; ++number) {
-    strata_[number].charge_before(time, ledger,
-                                  [&](u64 at) -> const Stack& { return stack_for(number, at); });
+  const Stack unknown;
+  for (auto& entry : unseen_) {
+    entry.second.take_before(time, [&](Span span) {
+      const Stack* stack = stack_for(span.time, entry.first.first);
+      ledger.charge(span, entry.first.second, stack != nullptr ? *stack : unknown);
+    });
   }
+  std::erase_if(unseen_, [](const auto& entry) { return entry.second.total() == 0; });
+  std::erase_if(seen_, [&](const Sighting& seen) { return seen.time + kReach < time; });
 }
 
 bool ShortWaits::has_stack_for(const Wait& wait) const {
-  return stack_for(stratum_of(wait.whole_length), wait.span.time).is_known();
+  return stack_for(wait.span.time, rank_of(wait.whole_length)) != nullptr;
 }
 
-// On a busy machine the same wait may take much longer at one time than at another.
-const Stack& ShortWaits::stack_for(size_t stratum, u64 time) const {
-  for (const int step : {0, -1, 1, -2, 2}) {
-    const size_t other = stratum + step;
-    if (other < kStratumCount && strata_[other].reaches(time)) return strata_[other].stack;
-  }
-  return unknown_;
+// The search goes outwards in time, until nothing further off could be better.
+const Stack* ShortWaits::stack_for(u64 time, int rank) const {
+  const u64 longest = longest_stand_in(rank);
+  const Stack* best = nullptr;
+  u64 least_distance = kEndOfTime;
+  const auto search = [&](auto seen, auto end) {
+    for (; seen != end; ++seen) {
+      const u64 apart = std::max(time, seen->time) - std::min(time, seen->time);
+      if (apart > std::min(kReach, least_distance)) return;
+      const u64 distance = apart + kTimePerRank * std::abs(seen->rank - rank);
+      if (seen->length > longest || distance >= least_distance) continue;
+      least_distance = distance;
+      best = &seen->stack;
+    }
+  };
+  const auto later = std::ranges::lower_bound(seen_, time, {}, &Sighting::time);
+  search(later, seen_.end());
+  search(std::make_reverse_iterator(later), seen_.rend());
+  return best;
 }
 
 }  // namespace perfpipe::waits

@@ -2,11 +2,11 @@
 // by chance, and the longer the wait the likelier. A wait that it saw therefore stands for the
 // unseen ones around it, as a sample on a CPU does for its period.
 //
-// Waits are sorted by length first. Otherwise a thread that waits briefly in one place and then at
-// length in another, where it is always seen, would have both charged to the second.
+// It must be of about the same length, too. Otherwise a thread that waits briefly in one place and
+// then at length in another, where it is always seen, would have both charged to the second.
 #pragma once
 
-#include <array>
+#include <map>
 
 #include "stacks/waits/ledger.h"
 
@@ -24,9 +24,8 @@ struct Wait {
     return state == WaitState::kBlocked ? Span{span.time, blocked}
                                         : Span{span.time + blocked, runnable};
   }
+  void charge_to(const Ledger& ledger) const;
 };
-
-inline constexpr std::array kWaitStates = {WaitState::kBlocked, WaitState::kRunnable};
 
 // One thread's short waits.
 class ShortWaits {
@@ -36,29 +35,22 @@ class ShortWaits {
 
   // Waits must come in time order.
   void add(Wait wait, const Ledger& ledger);
-  // This charges the waits that began before `time` to the best stack that there is so far.
+  // This charges the unseen waits that began before `time` to the best stacks that there are.
   void settle_before(u64 time, const Ledger& ledger);
   bool has_stack_for(const Wait& wait) const;
 
  private:
-  struct Stratum {
-    Stack stack;  // the latest that was seen
-    u64 seen_at = 0;
-    std::array<Spans, kWaitStates.size()> unseen;
-
-    bool reaches(u64 time) const {
-      return stack.is_known() && std::max(time, seen_at) - std::min(time, seen_at) <= kReach;
-    }
-    template <class Choose>
-    void charge_before(u64 time, const Ledger& ledger, Choose stack_at);
+  struct Sighting {
+    u64 time;
+    u64 length;
+    int rank;
+    Stack stack;
   };
-  static constexpr size_t kStratumCount = 5;
 
-  static size_t stratum_of(u64 length);
-  const Stack& stack_for(size_t stratum, u64 time) const;
+  const Stack* stack_for(u64 time, int rank) const;
 
-  std::array<Stratum, kStratumCount> strata_;
-  Stack unknown_;
+  std::vector<Sighting> seen_;
+  std::map<std::pair<int, WaitState>, Spans> unseen_;  // by the rank of their length
 };
 
 }  // namespace perfpipe::waits

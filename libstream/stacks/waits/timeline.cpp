@@ -92,9 +92,9 @@ void Timeline::charge_wait_up_to(u64 time) {
   Wait wait{span, counted_ - entered_, 0, stack_};
   if (state_ == State::kPreempted || state_ == State::kNew) {
     preempted_ += wait.runnable = span.length;
-    state_ == State::kNew ? charge_own_stack(wait) : charge_preemption(std::move(wait));
+    state_ == State::kNew ? wait.charge_to(ledger_) : charge_preemption(std::move(wait));
   } else if (state_ == State::kUnknown) {
-    charge_own_stack(wait);
+    wait.charge_to(ledger_);
   } else if (sources_.has_wait_stacks) {
     woken_.push_back(std::move(wait));
   } else {
@@ -120,7 +120,7 @@ void Timeline::charge_woken(u64 latency) {
 }
 
 void Timeline::charge_blocking(Wait wait) {
-  if (wait.whole_length > longest_short_wait_) return charge_own_stack(wait);
+  if (wait.whole_length > longest_short_wait_) return wait.charge_to(ledger_);
   short_blockings_.add(std::move(wait), ledger_);
 }
 
@@ -129,12 +129,8 @@ void Timeline::charge_preemption(Wait wait) {
   if (is_short && (wait.stack.is_known() || short_preemptions_.has_stack_for(wait))) {
     short_preemptions_.add(std::move(wait), ledger_);
   } else {
-    wait.stack.is_known() ? charge_own_stack(wait) : busy_.add_preemption(wait.span);
+    wait.stack.is_known() ? wait.charge_to(ledger_) : busy_.add_preemption(wait.span);
   }
-}
-
-void Timeline::charge_own_stack(const Wait& wait) {
-  for (const WaitState state : kWaitStates) ledger_.charge(wait.part(state), state, wait.stack);
 }
 
 void Timeline::catch_up(u64 time) {

@@ -44,7 +44,6 @@ class Timeline {
   void charge_wait_up_to(u64 time);
   void charge_blocking(Wait wait);
   void charge_preemption(Wait wait);
-  void charge_own_stack(const Wait& wait);
   void charge_woken(u64 latency);
   void settle_before(u64 time);
 

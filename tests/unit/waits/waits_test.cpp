@@ -121,6 +121,14 @@ TEST(Waits, ASeenWaitStandsForOthersOfAboutItsLength) {
                                 {"? blocked", 100 * kMs}}));
 }
 
+TEST(Waits, AFarLongerWaitStandsForNoShortOne) {
+  Story story;
+  story.run("mc");
+  story.block(kMs, "");
+  story.block(30 * kMs, "ml");
+  EXPECT_EQ(story.end(), (Times{{"mc", kMs}, {"? blocked", kMs}, {"ml blocked", 30 * kMs}}));
+}
+
 TEST(Waits, TimeOnARunQueueAfterAWakeUpIsRunnable) {
   Story story;
   story.run("mc");
