@@ -35,7 +35,8 @@ bool is_cpp_or_rust(std::string_view symbol) {
 }
 
 bool is_d(std::string_view symbol) {
-  return symbol.starts_with("_D") && (has_at(symbol, 2, '1', '9') || symbol == "_Dmain");
+  return symbol.starts_with("_D") &&
+         (has_at(symbol, 2, '1', '9') || symbol == "_Dmain" || symbol.starts_with("_DTi"));
 }
 
 // A module's name is capitalized, which tells these from the runtime's own "caml_alloc".
@@ -94,6 +95,13 @@ void drop_d_parameters(std::string& name) {
 
 std::optional<std::string> demangle_d(std::string symbol, bool with_params) {
   symbol.resize(std::min(symbol.find('.'), symbol.size()));  // GCC's ".cold" and ".part.0"
+  // A thunk for an interface is "_DTi", an offset, and the symbol of the method that it jumps to.
+  if (symbol.starts_with("_DTi")) {
+    const size_t method = symbol.find_first_not_of("0123456789", 4);
+    if (method == symbol.npos || !has_at(symbol, method + 2, '1', '9')) return std::nullopt;
+    const auto name = demangle_d(symbol.substr(method), with_params);
+    return name ? std::optional("thunk to " + *name) : std::nullopt;
+  }
   if (!spells_out_briefly(symbol)) return std::nullopt;
   const std::unique_ptr<char, decltype(&std::free)> text(dlang_demangle(symbol.c_str(), DMGL_DLANG),
                                                          std::free);

@@ -85,7 +85,7 @@ auto alias_rank(const Candidate& candidate) {
 }
 
 std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBounds& functions,
-                             Aliases& aliases) {
+                             Aliases& aliases, std::vector<u64>& unsized) {
   std::vector<Range> ranges;
   ranges.reserve(rest.size());
   u64 sized_until = 0;
@@ -113,6 +113,7 @@ std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBoun
       u64 end = std::min(best->end, functions.next_start(best->start).value_or(best->end));
       if (!rest.empty()) end = std::min(end, rest.front().start);
       ranges.push_back({best->start, end, best->name});
+      unsized.push_back(best->start);
     }
   }
   return ranges;
@@ -170,8 +171,8 @@ std::optional<SymbolSection::Entry> SymbolSection::at(size_t index) const {
 SymbolTable::SymbolTable(const File& file, const std::vector<const File*>& companions)
     : files_(companions) {
   files_.push_back(&file);
-  ranges_ = RangeIndex<const char*>(
-      ranges_of(sorted_candidates(files_, names_code_or_data), FunctionBounds(file), aliases_));
+  ranges_ = RangeIndex<const char*>(ranges_of(sorted_candidates(files_, names_code_or_data),
+                                              FunctionBounds(file), aliases_, unsized_));
 }
 
 SymbolTable SymbolTable::indirect_functions() const {
@@ -179,13 +180,17 @@ SymbolTable SymbolTable::indirect_functions() const {
     return entry.type == STT_GNU_IFUNC;
   };
   SymbolTable table;
-  table.ranges_ = RangeIndex<const char*>(ranges_of(
-      sorted_candidates(files_, is_indirect), FunctionBounds(*files_.back()), table.aliases_));
+  table.ranges_ = RangeIndex<const char*>(ranges_of(sorted_candidates(files_, is_indirect),
+                                                    FunctionBounds(*files_.back()), table.aliases_,
+                                                    table.unsized_));
   return table;
 }
 
 std::optional<Symbol> SymbolTable::find(ElfAddress address) const {
-  return symbol_of(ranges_.find(static_cast<u64>(address)));
+  std::optional<Symbol> symbol = symbol_of(ranges_.find(static_cast<u64>(address)));
+  if (symbol)
+    symbol->is_sized = !std::ranges::binary_search(unsized_, static_cast<u64>(symbol->start));
+  return symbol;
 }
 
 std::optional<Symbol> SymbolTable::next(ElfAddress address) const {

@@ -13,6 +13,7 @@ struct Symbol {
   std::string_view name;  // as stored, in the file's memory
   ElfAddress start{};
   u64 size = 0;  // if the file gives none, as far as the symbol is taken to reach
+  bool is_sized = true;
 };
 
 // This table gives each address one name from .symtab and .dynsym: the one that callers write.
@@ -40,6 +41,7 @@ class SymbolTable {
 
   std::vector<const File*> files_;
   RangeIndex<const char*> ranges_;
+  std::vector<u64> unsized_;                          // the sorted starts of such symbols
   std::vector<std::pair<u64, const char*>> aliases_;  // sorted by address
 };
 

@@ -1,9 +1,12 @@
 #include "code/objects/binary.h"
 
+#include <elf.h>
+
 #include <algorithm>
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "code/disasm/instruction.h"
 #include "code/dwarf/inlines.h"
 #include "code/elf/debug_link.h"
 #include "code/elf/demangle.h"
@@ -24,6 +27,28 @@ std::vector<const elf::File*> present(std::vector<const elf::File*> files) {
 
 bool holds(const elf::Symbol& symbol, ElfAddress address) {
   return static_cast<u64>(address) - static_cast<u64>(symbol.start) < symbol.size;
+}
+
+// Code ends at the first return, jump or trap that no branch before it leads past.
+u64 size_by_instructions(const elf::File& file, const elf::Symbol& symbol) {
+  using disasm::Operation;
+  ElfAddress farthest = symbol.start;
+  for (ElfAddress at = symbol.start; holds(symbol, at);) {
+    const auto instruction = disasm::decode(file.bytes_at(at), at);
+    if (!instruction) break;
+    at = instruction->end();
+    const Operation operation = instruction->operation;
+    // A jump that nothing leads past may be a tail call.
+    const bool stays_inside =
+        operation == Operation::kBranch || (operation == Operation::kJump && farthest >= at);
+    if (stays_inside && instruction->target && holds(symbol, *instruction->target)) {
+      farthest = std::max(farthest, *instruction->target);
+    }
+    const bool stops = operation == Operation::kReturn || operation == Operation::kJump ||
+                       operation == Operation::kTrap;
+    if (stops && farthest < at) return static_cast<u64>(at) - static_cast<u64>(symbol.start);
+  }
+  return symbol.size;
 }
 
 // "sum.cold" and "sum.part.0" are parts of `sum`.
@@ -102,9 +127,12 @@ class Binary::Tables {
   }
 
  private:
+  const elf::FunctionBounds& bounds() {
+    return bounds_ ? *bounds_ : bounds_.emplace(binary_.file());
+  }
+
   Description describe_unnamed(ElfAddress address) {
-    if (!bounds_) bounds_.emplace(binary_.file());
-    const auto range = bounds_->around(static_cast<u64>(address));
+    const auto range = bounds().around(static_cast<u64>(address));
     if (!range) return {};
     return {{}, {}, range->begin, static_cast<u64>(range->end) - static_cast<u64>(range->begin)};
   }
@@ -123,9 +151,16 @@ class Binary::Tables {
     return {{}, {interned(section.name), {}, 0}, ElfAddress{section.address}, section.size};
   }
 
-  std::optional<elf::Symbol> symbol_at(ElfAddress address) const {
+  std::optional<elf::Symbol> symbol_at(ElfAddress address) {
     auto symbol = symbols_.find(address);
-    if (symbol && !symbol->name.empty()) return symbol;
+    // In a stripped file, what follows a symbol without a size may be a function that has none.
+    if (symbol && !symbol->is_sized && binary_.file().machine() == EM_X86_64 &&
+        !binary_.has_local_symbols() && !bounds().around(static_cast<u64>(symbol->start))) {
+      const auto [entry, is_new] = measured_sizes_.try_emplace(symbol->start);
+      if (is_new) entry->second = size_by_instructions(binary_.file(), *symbol);
+      symbol->size = entry->second;
+    }
+    if (symbol && !symbol->name.empty() && holds(*symbol, address)) return symbol;
     for (const elf::Symbol& body : vdso_bodies_) {
       if (holds(body, address)) return body;
     }
@@ -184,6 +219,7 @@ class Binary::Tables {
   std::vector<const elf::Section*> plt_sections_;
   std::optional<elf::PltTable> plt_;
   std::optional<elf::FunctionBounds> bounds_;
+  HashMap<ElfAddress, u64> measured_sizes_;
   std::vector<elf::Symbol> vdso_bodies_;
   std::optional<dwarf::InlineIndex> inlines_;
   Arena arena_;

@@ -3,6 +3,7 @@
 // recorder says that the file is mapped again. Readers, perf included, need to know nothing of it.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <vector>
 
@@ -25,12 +26,13 @@ class MovedText {
 
  private:
   struct Claim {
-    Mapping mapping;           // of the file, and of what is still to be compared
+    Mapping mapping;  // of the file, and of what is still to be compared
+    bool is_anonymous;
     std::optional<u64> since;  // empty once the round of the anonymous map is over
     int tries_left;
   };
 
-  std::vector<Claim> claims_;
+  std::deque<Claim> claims_;
 };
 
 }  // namespace perfpipe::recorder

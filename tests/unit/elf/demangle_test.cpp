@@ -22,6 +22,7 @@ TEST(Demangle, ReadsD) {
   EXPECT_EQ(demangle("_D6shapes4Grid4areaMxFlZl.part.0", false), "shapes.Grid.area");
   EXPECT_EQ(demangle("_D6shapes4Grid4areaMFlZl", true), "shapes.Grid.area(long)");
   EXPECT_EQ(demangle("_D4shop__T5twiceTiZQjFNaNbNiNfiZi", false), "shop.twice!(int).twice");
+  EXPECT_EQ(demangle("_DTi16_D6shapes4Grid4areaMFlZl", false), "thunk to shapes.Grid.area");
   EXPECT_EQ(demangle("_DYNAMIC", false), "_DYNAMIC");
 }
 

@@ -53,6 +53,19 @@ TEST(Records, AMapMayHaveABuildIdForItsInode) {
                     Not(HasSubstr("ino"))));
 }
 
+TEST(Records, AnIdOfAnImpossibleSizeIdentifiesNothing) {
+  RecordingBuilder b;
+  const Packer map = b.pack().w32(7).w32(7).words({0x1000, 16, 0}).w32(254).w32(1).words({99, 3});
+  b.data = b.timed(PERF_RECORD_MMAP2, Packer(map).w32(5).w32(2).text("/a"), 5, 7,
+                   PERF_RECORD_MISC_MMAP_BUILD_ID);
+  b.features[2] =
+      b.record(0, b.pack().w32(-1).text("\xab", 20).text("\x20", 4).text("/b"), 2 | 1 << 15);
+  const auto decoded = decode(b.file());
+  EXPECT_THAT(decoded.of_type("mmap2").at(0),
+              AllOf(HasSubstr(R"("maj":254,"min":1,"ino":99)"), Not(HasSubstr("build_id"))));
+  EXPECT_THAT(decoded.lines(), Contains(HasSubstr(R"("build_id":"","path":"/b")")));
+}
+
 TEST(Records, TheOldestBuildIdsHaveNoPid) {
   RecordingBuilder b;
   b.features[2] = b.record(0, b.pack().text("\xab", 24).text("[kernel.kallsyms]"), 1);
