@@ -13,6 +13,7 @@ struct Stack {
   std::vector<SiteEntry> sites;  // innermost first
   CpuMode mode = CpuMode::kUnknown;
   bool truncated = false;
+  bool is_from_switch = false;  // The kernel took it as the thread left its CPU.
 
   static Stack of(const Sample& sample) {
     return {{sample.sites.begin(), sample.sites.end()}, sample.mode, sample.truncated};

@@ -67,7 +67,9 @@ const Stack* ShortWaits::stack_for(u64 time, int rank) const {
     for (; seen != end; ++seen) {
       const u64 apart = std::max(time, seen->time) - std::min(time, seen->time);
       if (apart > std::min(kReach, least_distance)) return;
-      const u64 distance = apart + kTimePerRank * std::abs(seen->rank - rank);
+      // The kernel samples every so many switches, which can keep step with a loop of waits.
+      const int doubt = std::abs(seen->rank - rank) + (seen->stack.is_from_switch ? 1 : 0);
+      const u64 distance = apart + kTimePerRank * doubt;
       if (seen->length > longest || distance >= least_distance) continue;
       least_distance = distance;
       best = &seen->stack;

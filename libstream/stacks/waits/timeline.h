@@ -30,7 +30,10 @@ class Timeline {
   // This returns the time on a CPU for which the sample stands.
   u64 note_clock_sample(const Sample& sample, u64 time);
   // The thread is about to leave its CPU.
-  void note_switch_sample(const Sample& sample) { leaving_ = Stack::of(sample); }
+  void note_switch_sample(const Sample& sample) {
+    leaving_ = Stack::of(sample);
+    leaving_.is_from_switch = true;
+  }
   void note_wait_stack(const Sample& sample);
   void note_run_delay(u64 delay);
 
