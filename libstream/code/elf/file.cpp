@@ -128,7 +128,8 @@ void File::read_segments() {
   if (elf_getphdrnum(elf_, &count) != 0) return;
   // A debug file's offsets are not those of the binary. But linkers put each segment at the first
   // offset that suits its address, which can be replayed until one has a tail that is not stored.
-  std::optional<u64> replayed_end = 0;
+  u64 replayed_end = 0;
+  bool can_replay = true;
   for (size_t i = 0; i < count; ++i) {
     GElf_Phdr header;
     if (gelf_getphdr(elf_, static_cast<int>(i), &header) == nullptr) break;
@@ -139,11 +140,11 @@ void File::read_segments() {
     if (header.p_type != PT_LOAD) continue;
     if (!is_debug_only_) {
       segments_.push_back({header.p_offset, header.p_vaddr, header.p_filesz});
-    } else if (replayed_end) {
-      const u64 offset = next_congruent(*replayed_end, header.p_vaddr, header.p_align);
+    } else if (can_replay) {
+      const u64 offset = next_congruent(replayed_end, header.p_vaddr, header.p_align);
       segments_.push_back({offset, header.p_vaddr, header.p_memsz});
       replayed_end = offset + header.p_memsz;
-      if ((header.p_flags & PF_W) != 0) replayed_end.reset();
+      can_replay = (header.p_flags & PF_W) == 0;
     }
   }
 }

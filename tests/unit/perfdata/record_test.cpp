@@ -100,14 +100,14 @@ TEST(Names, InPipeModeTheAttrWaitsForItsName) {
 TEST(Samples, EveryFieldIsNamed) {
   EXPECT_EQ(
       decode(with_full_samples().file()).of_type("sample").at(1),
-      R"({"type":"sample","event":"page-faults","pid":7,"tid":8,"time":130,"cpu":3,"period":5,)"
-      R"("mode":"user","ip":"0x1000","exact_ip":true,"addr":"0xadd",)"
+      R"({"type":"sample","event":"page-faults","pid":7,"tid":8,"cgroup":9,"time":130,"cpu":3,)"
+      R"("period":5,"mode":"user","ip":"0x1000","exact_ip":true,"addr":"0xadd",)"
       R"("read":[{"event":"page-faults","delta":30,"value":130,"id":1,"lost":0}],)"
       R"("id":1,"stream_id":11,"time_enabled":20,"time_running":10,"raw":"01020304","hw_idx":6,)"
       R"("branches":[{"from":"0xf0","to":"0xf1","mispredicted":true,"cycles":300,"kind":"call",)"
       R"("counters":"0xc"}],"weight":1,"weight2":2,"weight3":3,"data_src":"0x442",)"
       R"("mem":{"op":["load"],"level":["hit","l2"]},"transaction":"0x77",)"
-      R"("regs_intr":{"abi":"i386","sp":"0x5","ip":"0x6"},"phys_addr":"0xbeef","cgroup":9,)"
+      R"("regs_intr":{"abi":"i386","sp":"0x5","ip":"0x6"},"phys_addr":"0xbeef",)"
       R"("data_page_size":4096,"code_page_size":8192,"aux_size":8,)"
       R"("regs":{"abi":"x86_64","sp":"0x7ff0","ip":"0x1000"},"user_stack":"7374",)"
       R"("callchain":["user","0x1000"]})");
