@@ -6,7 +6,7 @@ perfpipe - Linux profiling as small Unix filters
 
 # SYNOPSIS
 
-*pcap-rec --* _COMMAND_ *| psym | pfold | pflame >* _cpu.svg_
+*pcap-rec --* _COMMAND_ *| psym | pflame >* _cpu.svg_
 
 # DESCRIPTION
 
@@ -114,7 +114,7 @@ written. The network is used only through *DEBUGINFOD_URLS*, and for a URL that 
 From a command to a flame graph:
 
 ```
-pcap-rec -- ./app | psym | pfold --annotate | pflame > cpu.svg
+pcap-rec -- ./app | psym | pflame > cpu.svg
 ```
 
 Choose samples with jq, here those of one thread name:

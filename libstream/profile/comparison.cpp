@@ -6,7 +6,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/text.h"
+#include "profile/event_name.h"
 #include "profile/wording.h"
 
 namespace perfpipe::profile {
@@ -117,6 +119,18 @@ std::string lined_up_thread(std::string_view comm) {
     comm.remove_prefix(std::max<size_t>(digits, 1));
   }
   return common;
+}
+
+void check_comparable(const Profile& before, const Profile& after, bool absolute, const Log& log) {
+  if (absolute && before.unit != after.unit && before.unit != Unit::kUnknown &&
+      after.unit != Unit::kUnknown) {
+    throw UsageError("--absolute cannot compare {} with {}", name_of(before.unit),
+                     name_of(after.unit));
+  }
+  if (!before.event.empty() && !after.event.empty() &&
+      bare_name_of(before.event) != bare_name_of(after.event)) {
+    log.say("the inputs are of different events: {} and {}", before.event, after.event);
+  }
 }
 
 std::optional<double> effective_samples(const Profile& profile) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/log.h"
 #include "profile/profile.h"
 
 namespace perfpipe::profile {
@@ -12,6 +13,10 @@ namespace perfpipe::profile {
 std::string lined_up(std::string_view name);
 // Numbers in a thread's name become "N": "worker-12" is "worker-N".
 std::string lined_up_thread(std::string_view comm);
+
+// This throws UsageError if weights of different units would be compared, and logs it if the events
+// differ.
+void check_comparable(const Profile& before, const Profile& after, bool absolute, const Log& log);
 
 // This is how many samples of equal weight would say as much as the profile does. Folded text does
 // not say, so its weights must look like counts, or like multiples of a timer's period.

@@ -5,8 +5,8 @@ load common
 load streams
 
 @test "damaged input is folded under a comment, which lasts through later stages" {
-  { sample 'main;work' && echo '{"type":"sample","ev' && sample main; } >cut
-  run -3 pfold -o once cut
+  { sample 'main;work' && echo '{"type":"sample","ev' && sample main; } >torn
+  run -3 pfold -o once torn
   expect $'# perfpipe: incomplete, as its input was damaged in 1 place\napp;main 1\napp;main;work 1' <once
   run -3 pfold -o twice once
   [[ $output == *'once is damaged at line 1: it was folded from a damaged input'* ]]

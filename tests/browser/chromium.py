@@ -11,9 +11,10 @@ from pathlib import Path
 FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
-    "--remote-debugging-pipe",
+    "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
 ]
 PATIENCE_SECONDS = 60
+CONTROL, SHIFT = 2, 8
 
 
 class Chromium:
@@ -32,10 +33,13 @@ class Chromium:
         self.last_id = 0
         self.session = {}
         self.events = []
+        self.call("Browser.grantPermissions",
+                  permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Network"):
             self.call(f"{domain}.enable")
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.resize(1200, 800)
 
     def close(self):
@@ -82,8 +86,20 @@ class Chromium:
     def open(self, url):
         self.events.clear()
         self.call("Page.navigate", url=url)
+        self.await_load()
+
+    def reload(self):
+        self.events.clear()
+        self.call("Page.reload")
+        self.await_load()
+
+    def await_load(self):
         while not self.seen("Page.loadEventFired"):
             self.receive()
+
+    def travel(self, steps):
+        """Goes back or forward within the page."""
+        self.evaluate(f"new Promise(done => {{ onpopstate = () => done(); history.go({steps}); }})")
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
@@ -103,13 +119,26 @@ class Chromium:
     def hover(self, x, y):
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
 
-    def click(self, x, y):
-        self.hover(x, y)
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+    def button(self, kind, x, y):
+        self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
-    def press(self, key):
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+    def click(self, x, y):
+        self.button("mousePressed", x, y)
+        self.button("mouseReleased", x, y)
+
+    def drag(self, x, to_x, y):
+        self.button("mousePressed", x, y)
+        self.button("mouseMoved", (x + to_x) / 2, y)
+        self.button("mouseMoved", to_x, y)
+        self.button("mouseReleased", to_x, y)
+
+    def press(self, *keys, modifiers=0, commands=()):
+        for key in keys:
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, modifiers=modifiers,
+                      commands=commands)
+
+    def clipboard(self):
+        return self.evaluate("navigator.clipboard.readText()")
 
     def type(self, text):
         self.call("Input.insertText", text=text)

@@ -1,46 +1,35 @@
 #include "views/flame/layout.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 namespace perfpipe::flame {
-namespace {
 
-size_t common_depth(profile::Stack a, profile::Stack b) {
-  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
-}
-
-}  // namespace
-
-Layout::Layout(const Stacks& stacks) : stacks_(stacks) {
-  rank_labels();
+Layout::Layout(const Stacks& stacks, const LabelTable& labels, bool absolute)
+    : stacks_(stacks), labels_(labels) {
   order_columns();
-  measure_columns();
+  measure_columns(absolute);
 }
 
-void Layout::rank_labels() {
-  labels_in_order_.resize(stacks_.label_count());
-  std::iota(labels_in_order_.begin(), labels_in_order_.end(), 0);
-  std::sort(labels_in_order_.begin(), labels_in_order_.end(), [&](u32 a, u32 b) {
-    const profile::MarkedName left = stacks_.label(a);
-    const profile::MarkedName right = stacks_.label(b);
-    return std::tie(left.name, left.kind) < std::tie(right.name, right.kind);
-  });
-  ranks_.resize(labels_in_order_.size());
-  for (u32 rank = 0; rank < ranks_.size(); ++rank) ranks_[labels_in_order_[rank]] = rank;
+size_t Layout::common_depth(profile::Stack a, profile::Stack b) const {
+  const auto share_a_box = [this](u32 left, u32 right) {
+    return left == right || labels_.label_of(left) == labels_.label_of(right);
+  };
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end(), share_a_box).first - a.begin();
 }
 
 void Layout::order_columns() {
   columns_.resize(stacks_.size());
   for (u32 row = 0; row < stacks_.size(); ++row) columns_[row].row = row;
+  const auto place_of = [this](u32 frame) { return labels_.place_of(frame); };
   std::sort(columns_.begin(), columns_.end(), [&](const Column& left, const Column& right) {
     const profile::Stack a = stacks_.stack(left.row);
     const profile::Stack b = stacks_.stack(right.row);
     const size_t at = common_depth(a, b);
+    if (at < a.size() && at < b.size()) return labels_.label_of(a[at]) < labels_.label_of(b[at]);
     // A function's own weight goes to the right of what it calls.
-    if (at == a.size() || at == b.size()) return a.size() > b.size();
-    return ranks_[a[at]] < ranks_[b[at]];
+    if (a.size() != b.size()) return a.size() > b.size();
+    return std::ranges::lexicographical_compare(a, b, {}, place_of, place_of);
   });
 
   profile::Stack previous;
@@ -50,23 +39,32 @@ void Layout::order_columns() {
   }
 }
 
-void Layout::measure_columns() {
-  after_sums_.resize(columns_.size() + 1);
-  before_sums_.resize(columns_.size() + 1);
-  for (size_t at = 0; at < columns_.size(); ++at) {
-    (after_sums_[at + 1] = after_sums_[at]) += stacks_.after(columns_[at].row);
-    (before_sums_[at + 1] = before_sums_[at]) += stacks_.before(columns_[at].row);
-  }
-
-  edges_.push_back(0);
+void Layout::measure_columns(bool absolute) {
+  const Weights& total = stacks_.total();
+  sums_.resize(1);
+  state_sums_.resize(1);
+  edges_.resize(1);
   for (const Column& column : columns_) {
-    const profile::Weight weight = stacks_.after(column.row);
-    edges_.push_back(edges_.back() + (weight.is_zero()
-                                          ? stacks_.before(column.row).percent_of(before(root()))
-                                          : weight.percent_of(after(root()))));
+    const Weights& weights = stacks_.weights(column.row);
+    sums_.push_back(Weights(sums_.back()) += weights);
+    edges_.push_back(edges_.back() +
+                     (weights.after.is_zero()
+                          ? weights.before.percent_of(absolute ? total.after : total.before)
+                          : weights.after.percent_of(total.after)));
+    if (!stacks_.has_waits()) continue;
+    state_sums_.push_back(state_sums_.back());
+    state_sums_.back()[static_cast<size_t>(stacks_.state(column.row))] += weights.after;
   }
   const double whole = edges_.back();
   for (double& edge : edges_) edge /= whole;
+}
+
+ByState Layout::by_state(const Box& box) const {
+  ByState parts;
+  for (size_t state = 0; state < parts.size(); ++state) {
+    parts[state] = state_sums_[box.end_column][state] - state_sums_[box.first_column][state];
+  }
+  return parts;
 }
 
 std::vector<Layout::Box> Layout::widest_boxes(double min_width, size_t most) const {
@@ -81,8 +79,8 @@ std::vector<Layout::Box> Layout::widest_boxes(double min_width, size_t most) con
   u32 node = 0;
   for (u32 at = 0; at < columns_.size(); ++at) {
     close_down_to(columns_[at].shared, at);
-    for (const u32 label : stacks_.stack(columns_[at].row).subspan(open.size())) {
-      open.push_back({++node, static_cast<u32>(open.size() + 1), label, at, at});
+    for (const u32 frame : stacks_.stack(columns_[at].row).subspan(open.size())) {
+      open.push_back({++node, static_cast<u32>(open.size() + 1), labels_.label_of(frame), at, at});
     }
   }
   close_down_to(0, columns_.size());

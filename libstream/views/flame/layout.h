@@ -2,19 +2,19 @@
 
 #include <vector>
 
-#include "views/flame/stacks.h"
+#include "views/flame/labels.h"
 
 namespace perfpipe::flame {
 
 // The layout puts stacks side by side in order of their names. A frame is then a run of neighbours
 // with a common prefix, and its weight the difference of two running sums, so no tree is built.
 //
-// In a comparison, a stack is as wide as it is after or, if it vanished, as its share before.
+// In a comparison, a stack is as wide as it is after or, if it vanished, as it was before.
 class Layout {
  public:
   struct Column {
     u32 row;     // in Stacks
-    u32 shared;  // how many frames it has in common with the column on its left
+    u32 shared;  // how many labels it has in common with the column on its left
   };
 
   struct Box {
@@ -25,12 +25,10 @@ class Layout {
     u32 end_column;
   };
 
-  explicit Layout(const Stacks& stacks);
+  // Unless the comparison is `absolute`, what vanished keeps its share rather than its weight.
+  Layout(const Stacks& stacks, const LabelTable& labels, bool absolute);
 
-  const Stacks& stacks() const { return stacks_; }
   const std::vector<Column>& columns() const { return columns_; }
-  const std::vector<u32>& labels_in_order() const { return labels_in_order_; }
-  u32 rank_of(u32 label) const { return ranks_[label]; }
 
   Box root() const { return {0, 0, 0, 0, static_cast<u32>(columns_.size())}; }
   // This picks at most `most` frames, in order of node. A frame's parents always come with it.
@@ -40,25 +38,21 @@ class Layout {
   double left(const Box& box) const { return edges_[box.first_column]; }
   double width(const Box& box) const { return edges_[box.end_column] - left(box); }
 
-  profile::Weight after(const Box& box) const { return within(after_sums_, box); }
-  profile::Weight before(const Box& box) const { return within(before_sums_, box); }
+  Weights weights(const Box& box) const { return sums_[box.end_column] - sums_[box.first_column]; }
+  // The stacks must have waits.
+  ByState by_state(const Box& box) const;
 
  private:
-  static profile::Weight within(const std::vector<profile::Weight>& sums, const Box& box) {
-    return sums[box.end_column] - sums[box.first_column];
-  }
-
-  void rank_labels();
+  size_t common_depth(profile::Stack a, profile::Stack b) const;
   void order_columns();
-  void measure_columns();
+  void measure_columns(bool absolute);
 
   const Stacks& stacks_;
-  std::vector<u32> labels_in_order_;
-  std::vector<u32> ranks_;
+  const LabelTable& labels_;
   std::vector<Column> columns_;
   // These have one more element than there are columns.
-  std::vector<profile::Weight> after_sums_;
-  std::vector<profile::Weight> before_sums_;
+  std::vector<Weights> sums_;
+  std::vector<ByState> state_sums_;
   std::vector<double> edges_;
 };
 

@@ -25,7 +25,13 @@ constexpr std::array<Ramp, 5> kKinds = {{{"user", 0xf58a6b, 0xfdcb6e},
                                          {"JIT", 0x92cf72, 0xc3e38c},
                                          {"unnamed", 0xcdc8c2, 0xdedad5}}};
 constexpr size_t kUnnamed = kKinds.size() - 1;
-constexpr size_t kShades = 32;
+
+// These are in the order of State.
+constexpr std::array<Ramp, 3> kStates = {{{kStateNames[0], 0xf58a6b, 0xfdb86e},
+                                          {kStateNames[1], 0x93b4e8, 0xbfd4f2},
+                                          {kStateNames[2], 0x8fce7a, 0xbde39a}}};
+constexpr std::array<std::string_view, 3> kInks = {"#d9481c", "#2f66c4", "#2f9332"};
+constexpr std::array<std::string_view, 3> kAreas = {"#f6a06d", "#a9c4ed", "#8fce7a"};
 
 // A comparison has kSteps blues, grey, kSteps reds, and the colour of what vanished.
 constexpr int kSteps = 8;
@@ -43,10 +49,15 @@ std::string blend(u32 from, u32 to, double part) {
   return fmt::format("#{:02x}{:02x}{:02x}", channel(16), channel(8), channel(0));
 }
 
+Palette::Meaning meaning_for(const Stacks& stacks) {
+  if (stacks.compares()) return Palette::Meaning::kChange;
+  return stacks.has_waits() ? Palette::Meaning::kState : Palette::Meaning::kKind;
+}
+
 }  // namespace
 
-Palette::Palette(const Stacks& stacks) {
-  if (stacks.options().compare) {
+Palette::Palette(const Stacks& stacks, const LabelTable& labels) : meaning_(meaning_for(stacks)) {
+  if (meaning_ == Meaning::kChange) {
     for (int step = -kSteps; step <= kSteps; ++step) {
       colours_.push_back(blend(kSame, step < 0 ? kShrunk : kGrown, std::fabs(step) / kSteps));
     }
@@ -55,33 +66,43 @@ Palette::Palette(const Stacks& stacks) {
     return;
   }
 
-  std::array<bool, kKinds.size()> is_used{};
-  for (u32 id = 0; id < stacks.label_count(); ++id)
-    is_used[of_label(stacks.label(id)) / kShades] = true;
-  for (size_t kind = 0; kind < kKinds.size(); ++kind) {
-    const Ramp& ramp = kKinds[kind];
-    if (is_used[kind]) legend_.push_back({ramp.caption, colours_.size() + kShades / 2});
+  const auto ramps = meaning_ == Meaning::kState ? std::span<const Ramp>(kStates) : kKinds;
+  std::vector<bool> is_used(ramps.size(), meaning_ == Meaning::kState);
+  for (const Label& label : labels.all()) is_used[of_label(label) / kShades] = true;
+  for (size_t at = 0; at < ramps.size(); ++at) {
+    const Ramp& ramp = ramps[at];
+    if (is_used[at]) legend_.push_back({ramp.caption, colours_.size() + kShades / 2});
     for (size_t shade = 0; shade < kShades; ++shade) {
       colours_.push_back(blend(ramp.from, ramp.to, static_cast<double>(shade) / (kShades - 1)));
     }
   }
 }
 
-size_t Palette::of_label(profile::MarkedName label) {
+size_t Palette::of_label(const Label& label) const {
+  const size_t shade = hash_bytes(label.name) % kShades;
+  if (meaning_ != Meaning::kKind) return shade;
   const bool is_unnamed = label.kind == profile::FrameKind::kUser && label.name.starts_with('[') &&
                           label.name.ends_with(']');
-  const size_t ramp = is_unnamed ? kUnnamed : static_cast<size_t>(label.kind);
-  return ramp * kShades + hash_bytes(label.name) % kShades;
+  return (is_unnamed ? kUnnamed : static_cast<size_t>(label.kind)) * kShades + shade;
 }
 
-size_t Palette::of_root() { return kKinds.size() * kShades - 1; }
+size_t Palette::of_root() const {
+  return (meaning_ == Meaning::kKind ? kKinds.size() : 1) * kShades - 1;
+}
 
-// flame.js does the same after a zoom. The square root keeps small changes visible.
-size_t Palette::of_change(double share_before, double share_after) {
-  if (share_after == 0) return kVanished;
-  const double points = share_after - share_before;
+size_t Palette::in_main_state(size_t shade, const ByState& parts) {
+  const auto is_lighter = [](profile::Weight a, profile::Weight b) { return b > a; };
+  return (std::ranges::max_element(parts, is_lighter) - parts.begin()) * kShades + shade;
+}
+
+// The square root keeps small changes visible.
+size_t Palette::of_change(double points, bool has_vanished) {
+  if (has_vanished) return kVanished;
   const double strength = std::sqrt(std::min(std::abs(points) / kPointsForFullColour, 1.0));
   return kSteps + std::lround(std::copysign(strength * kSteps, points));
 }
+
+std::string_view Palette::ink_of(size_t state) { return kInks.at(state); }
+std::string_view Palette::area_of(size_t state) { return kAreas.at(state); }
 
 }  // namespace perfpipe::flame

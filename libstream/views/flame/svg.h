@@ -1,20 +1,11 @@
 #pragma once
 
-#include <string>
-
 #include "io/output.h"
-#include "views/flame/stacks.h"
+#include "views/flame/graph.h"
 
 namespace perfpipe::flame {
 
-struct Style {
-  std::string title;           // empty for one that says which kind of graph it is
-  std::string unit = "units";  // folded text does not say whether it counts samples or periods
-  bool icicle = false;         // the root is at the top
-};
-
-// The picture is complete without its script, which adds zoom and search. This throws Error if
-// there is nothing to draw.
-void write_svg(const Stacks& stacks, const Style& style, io::Output& output);
+// The file holds a picture, the whole profile, and a script that makes a page of them.
+void write_svg(const Graph& graph, io::Output& output);
 
 }  // namespace perfpipe::flame

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "profile/comparison.h"
-#include "profile/event_name.h"
 #include "profile/wording.h"
 #include "views/tables/ranking.h"
 
@@ -157,15 +156,7 @@ void check_comparable(const profile::Profile& before, const profile::Profile& af
     throw Error("the {} input has no samples, so there is nothing to judge",
                 side == &before ? "first" : "second");
   }
-  if (diff.absolute && before.unit != after.unit && before.unit != Unit::kUnknown &&
-      after.unit != Unit::kUnknown) {
-    throw UsageError("--absolute cannot compare {} with {}", name_of(before.unit),
-                     name_of(after.unit));
-  }
-  if (!before.event.empty() && !after.event.empty() &&
-      profile::bare_name_of(before.event) != profile::bare_name_of(after.event)) {
-    log.say("the inputs are of different events: {} and {}", before.event, after.event);
-  }
+  profile::check_comparable(before, after, diff.absolute, log);
 }
 
 std::string signed_amount(const Change& change, Unit unit) {

@@ -1,11 +1,13 @@
-#include "views/flame/text.h"
+#include "profile/short_names.h"
 
 #include <gtest/gtest.h>
 
-namespace perfpipe::flame {
+#include "profile/wording.h"
+
+namespace perfpipe::profile {
 namespace {
 
-TEST(FlameText, AbbreviatesArgumentsAndParameters) {
+TEST(ShortNames, AbbreviatesArgumentsAndParameters) {
   EXPECT_EQ(abbreviated("app::Box<void (*)(int)>::operator()(int) const"),
             "app::Box<…>::operator()(…) const");
   EXPECT_EQ(abbreviated("(anonymous namespace)::hidden()"), "hidden()");
@@ -13,7 +15,7 @@ TEST(FlameText, AbbreviatesArgumentsAndParameters) {
   EXPECT_EQ(abbreviated("example.com/shop/cart.(*T).Add"), "cart.(*T).Add");
 }
 
-TEST(FlameText, KeepsOperatorsWhole) {
+TEST(ShortNames, KeepsOperatorsWhole) {
   EXPECT_EQ(abbreviated("std::operator<< <char>"), "std::operator<< <…>");
   EXPECT_EQ(abbreviated("std::operator<=><char, int>"), "std::operator<=><…>");
   EXPECT_EQ(abbreviated("std::operator<<char>"), "std::operator<<…>");
@@ -21,13 +23,13 @@ TEST(FlameText, KeepsOperatorsWhole) {
   EXPECT_EQ(abbreviated("Key::operator<"), "Key::operator<");
 }
 
-TEST(FlameText, LeavesOtherNamesAlone) {
+TEST(ShortNames, LeavesOtherNamesAlone) {
   for (const char* name : {"", "a<b", "JS:*hot /srv/app.js:1:2", "[libz.so.1]", "<lambda>"}) {
     EXPECT_EQ(abbreviated(name), name);
   }
 }
 
-TEST(FlameText, GivesUpScopesBeforeTheEnd) {
+TEST(ShortNames, GivesUpScopesBeforeTheEnd) {
   const std::string_view name = "std::vector<int>::push_back";
   EXPECT_EQ(fitted(name, 27), name);
   EXPECT_EQ(fitted(name, 26), "std::vector<…>::push_back");
@@ -38,10 +40,10 @@ TEST(FlameText, GivesUpScopesBeforeTheEnd) {
   EXPECT_EQ(fitted("日本語の名前", 6), "日本…");
 }
 
-TEST(FlameText, GroupsDigits) {
-  EXPECT_EQ(with_commas(profile::Weight(999)), "999");
-  EXPECT_EQ(with_commas(*profile::Weight::parse("1234567.1234")), "1,234,567.1234");
+TEST(ShortNames, GroupsDigits) {
+  EXPECT_EQ(with_commas(Weight(999)), "999");
+  EXPECT_EQ(with_commas(*Weight::parse("1234567.1234")), "1,234,567.1234");
 }
 
 }  // namespace
-}  // namespace perfpipe::flame
+}  // namespace perfpipe::profile
