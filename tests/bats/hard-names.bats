@@ -79,9 +79,10 @@ END
 
 @test "the C library's functions have their public names, with and without its debug file" {
   libc=$(realpath "$(gcc -print-file-name=libc.so.6)")
+  id=$(build_id_of "$libc")
   python3 -c 'import sys; old = bytes.fromhex(sys.argv[1])
 sys.stdout.buffer.write(sys.stdin.buffer.read().replace(old, old[::-1]))' \
-    "$(build_id_of "$libc")" <"$libc" >bare.so
+    "$id" <"$libc" >bare.so
   for file in "$libc" bare.so; do
     offsets=()
     for name in free write open fopen puts pthread_mutex_lock; do

@@ -141,7 +141,7 @@ piece() {
   server=$!
   eventually test -s port
   DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
-  export no_proxy=127.0.0.1 DEBUGINFOD_RETRY_LIMIT=0 DEBUGINFOD_CACHE_PATH=$PWD/downloads
+  export DEBUGINFOD_URLS no_proxy=127.0.0.1 DEBUGINFOD_RETRY_LIMIT=0 DEBUGINFOD_CACHE_PATH=$PWD/downloads
   names <app.ndjson 2>log | expect "(no-symbols)"
   grep -q 'debuginfod failed over .*HTTP status 503' log
   DEBUGINFOD_MAXTIME=1 names <app.ndjson 2>log | expect "(no-symbols)"
