@@ -170,7 +170,8 @@ the nearest names are shown.
 # EVENTS
 
 *wall* is *cpu-clock* and *off-cpu* together, and is the default for a recording
-that has both. A wait's stack ends in *[blocked]* or *[runnable]*.
+that has both. A wait's stack ends in *[blocked]* or *[runnable]*, which therefore
+has its Self; *--callers '[blocked]'* shows where threads waited.
 
 Other events are never added together. Without *-e*, *pfold* takes the first
 *attr* that has samples and names the rest on standard error. With several

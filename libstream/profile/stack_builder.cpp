@@ -84,7 +84,8 @@ const StackBuilder::Labelled& StackBuilder::label_new_entry(const StackEntry& en
   Labelled& known = first.label == kUnseen ? first : namesakes_[u64{frame.id} << 16 | address];
   if (known.label == kUnseen) {
     known = {.label = labels_.of_entry(entry), .address_mask = mask, .address = address};
-    if (frame.sym.empty()) known.flaws = Admitted::kUnnamed;
+    // Formats that know only names bring ours for unnamed code back as symbols.
+    known.flaws = frame.sym.empty() ? u8{Admitted::kUnnamed} : flaws_of_name(frame.sym);
     if (!filter_.is_empty()) known.match = filter_.note(Function::of(entry));
   }
   return known;

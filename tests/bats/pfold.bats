@@ -195,3 +195,32 @@ load streams
   done
   run -2 script -qec 'pfold --pprof in' /dev/null </dev/null
 }
+
+@test "--time takes seconds from the start, perf's percentages, and times of day across midnight" {
+  export TZ=XST-2
+  {
+    # The first sample is at 23:59:58 on 1 January 1970.
+    echo '{"type":"feature","name":"clock_data","value":{"clockid":1,"wall_clock_ns":79198000000000,"clockid_time_ns":50000000000}}'
+    for n in 0 1 2 3 4; do sample "t$n" "{time: $((50 + n))e9}"; done
+  } >in
+  chosen() { pfold --no-comm --time "$1" in | cut -d' ' -f1 | paste -s -d' '; }
+  chosen +1.5,+3 | expect 't2 t3'
+  chosen ,+1000ms | expect 't0 t1'
+  chosen 50%/2 | expect 't2 t3 t4'
+  chosen 0%-25%,75%-100% | expect 't0 t3 t4'
+  chosen 23:59:59,00:00:00.5 | expect 't1 t2'
+  chosen '1970-01-02 00:00:01,' | expect 't3 t4'
+  run -0 pfold --time 12:00,12:01 in
+  [[ $output == *'covers +0,+4 '*'23:59:58.000,00:00:02.000'* ]]
+  run -2 pfold --time 12:00,12:01 <(tail -n +2 in)
+}
+
+@test "patterns are POSIX extended, as grep -E judges them, and take linear time" {
+  printf '%s 1\n' ab abab 'a]b' 'a\b' a-b a.b 'x)' 'f 12' Z aab >in
+  for pattern in '^(ab){2}$' '^a{,1}b' '[]]' 'a[\]b' '[[:upper:]]|[[:digit:]]{2}' 'a[[.-.]]b' '^a[^]a-z]b' '\<b' 'a\.b$'; do
+    pfold --focus "$pattern" in | sed 's/  *1$//' | diff - <(sed 's/ 1$//' in | LC_ALL=C grep -E "$pattern" | LC_ALL=C sort)
+  done
+  printf '%030000d 1\n' 0 | tr 0 a >long
+  pfold --focus '(a*)*(a|aa)+b' long | expect_nothing
+  for pattern in 'a{1,30000}{1,30000}' '(.*)(.*)\1\2b'; do run -2 pfold --focus "$pattern" long; done
+}

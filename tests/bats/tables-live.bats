@@ -32,6 +32,8 @@ table_fills() {
   eventually redis debug populate 400000
   redis-benchmark -s redis.socket -c 2 -t get -l -q >/dev/null 2>&1 3>&- &
   started+=($!)
+  is_under_load() { redis client list | grep -c cmd=get; }
+  eventually is_under_load
   pcap-rec -q -o perf.data -p "$server" 3>&- &
   recorder=$!
   started+=("$recorder")
@@ -45,7 +47,7 @@ table_fills() {
 
   # The spike is where a function leads that did not run before it.
   pfold --interval 100ms --json named >intervals
-  pfold --top --time ,+0.5 --json named | jq -s 'map(.name)' >usual
+  pfold --top --time ,+0.3 --json named | jq -s 'map(.name)' >usual
   jq -s --slurpfile usual usual 'map(select(.leading[0].name | . and (IN($usual[0][]) | not))) |
     max_by(.leading[0].self)' intervals >spike
   span=$(jq -r '"+\(.from),+\(.to)"' spike)

@@ -89,7 +89,7 @@ namesakes() {
   } >in
   pfold --sort pid,tid,cpu,file in | table | expect $'75.00% 75.00% 7 7 1 f.c\n25.00% 25.00% 9 10 0 [app]'
   sample h '{cgroup_path: "/a.service", unit: "a.service"}' >>in
-  pfold --sort cgroup,unit,container --unit a.service in | table | expect '100.00% 100.00% /a.service a.service -'
+  pfold --sort cgroup,unit,container --systemd-unit a.service in | table | expect '100.00% 100.00% /a.service a.service -'
   pfold --cpu 0 in | expect 'app;g 1'
   run -0 pfold --sort cpu <(sample f)
   [[ $output == *'no CPU numbers'* ]]
@@ -247,7 +247,7 @@ timeline() {
 }
 
 @test "--json gives each view's rows by the schema" {
-  { echo '{"type":"feature","name":"clock_data","value":{"clockid":1,"wall_ns":1,"clock_ns":1}}'; namesakes | jq -c '.time = 1 | .cpu = 0'; timeline;
+  { echo '{"type":"feature","name":"clock_data","value":{"clockid":1,"wall_clock_ns":1,"clockid_time_ns":1}}'; namesakes | jq -c '.time = 1 | .cpu = 0'; timeline;
     sample $'main;"odd\\\x01' '.time = 11e9 | .truncated = true | .stack[0] += {inlined: true, file: "f.c", line: 1}'; } >in
   for view in --top --sort=comm,pid,tid,cpu,dso,file,line --tree '--callers idle' '--callees main' '--interval 1s' '--every 1s' '--diff in'; do
     # shellcheck disable=SC2086 # a view may have a value

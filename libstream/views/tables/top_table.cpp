@@ -29,6 +29,9 @@ void TopTable::print(Printer& printer, std::string_view title, JsonMembers membe
   table.describe(summary_, whole);
 
   const bool by_total = options_.ranking == Ranking::kTotal;
+  if (summary_.has_waits && !by_total && printer.on_terminal()) {
+    table.foot.emplace_back("To see where it waited: --callers '[blocked]', or --children");
+  }
   const auto percent = [&](const Ranked& row) { return row.first.percent_of(whole); };
   std::vector<Ranked> rows;
   rows.reserve(sums_.rows().size());
