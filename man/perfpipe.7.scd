@@ -31,6 +31,9 @@ perfpipe - Linux profiling as small Unix filters
 |  *pscript*(1)
 :  NDJSON
 :  the text of perf script
+|  *pannotate*(1)
+:  named stacks
+:  hot lines and instructions
 |  *ptype*(1)
 :  named stacks
 :  the struct members touched

@@ -6,21 +6,31 @@ ptype - attribute samples to the data types and members that they touched
 
 # SYNOPSIS
 
-*pcap-rec -d* ... | *psym* | *ptype* [*--type* _NAME_] [*--stat*] [*--json*] [_FILE_...]
+*pcap-rec -d* ... | *psym* | *ptype* [*--type* _NAME_] [*--all*] [*--stat*] [*--json*] [_FILE_...]
 
 # DESCRIPTION
 
-*ptype* reads the output of *psym*(1) and writes the layout of each type that
-the samples touched, hottest first, with the samples on each member, padding
-holes and 64-byte cache lines. It needs x86-64 code built with *-g*, and no
-sampling hardware. Recordings by *perf record -d* and *perf mem record* serve
-too.
+*ptype* reads the output of *psym*(1). It ranks the types and the members that the
+samples touched, with loads apart from stores, and names the functions and lines
+that touch each hot member. The layouts of the hot types follow, with their padding
+holes and 64-byte cache lines, and with cold members folded. An instruction that
+both loads and stores counts as a store.
+
+It needs x86-64 code with DWARF, as from C, C++, Rust or Go, and no sampling
+hardware. Recordings by *perf record -d* and *perf mem record* serve too.
 
 It decodes the instruction that made the access, and finds the variable behind
 its memory operand in the DWARF. Where there is none, it follows types through
 the function, keeping only what holds on every path. The sampled address and
 registers decide indexes and check the result. If the member is in doubt, the
-sample gets a reason and no type.
+sample gets a reason and no type. An offset past the end of a struct means its
+neighbour only where an array is known to be there, and the width and kind of an
+access must fit the member.
+
+A cast leaves no trace in DWARF. A pointer that was cast down to a derived class or
+out to a container, or that came from a union, gets a type if just one of those in
+its source file fits all that the code nearby does with it. That is how the nodes
+of *std::map* and *std::unordered_map* are typed.
 
 The event decides which instruction that is:
 
@@ -31,25 +41,38 @@ The event decides which instruction that is:
 *cpu-clock*, *task-clock*, *cycles*
 	The one before, since the interrupt waits for a slow access to end: the
 	result is _inferred_. It shows which members the program waits on. At a
-	branch target with several ways in, there is no answer.
+	branch target with several ways in there is no answer, unless it is the head of
+	a loop and the way in from outside has no access of its own.
 
 *mem:*_ADDRESS_ (watchpoints)
 	The one before, also _inferred_.
 
 Each event has its own tables. Other events are not used.
 
+# FALSE SHARING
+
+Where threads write different members of one cache line of one object, the report
+starts with that object, the threads and their members. Threads that write the same
+member, that have an object each or that run one after the other are not reported.
+It takes the addresses or registers of *-d*, and eight sampled stores from each
+thread. With *--json* it goes to standard error.
+
 # OPTIONS
 
 *--type* _NAME_
-	Show only this type. The keyword and namespaces may be left out, and a
+	Show only this type, with all its members. The keyword and namespaces may be left out, and a
 	typedef's name will do.
+
+*--all*
+	Show cold types and members too.
 
 *--stat*
 	Add the share of samples that were typed, and a count for each reason that
 	the rest were not. With *--json* this goes to standard error.
 
 *--json*
-	Pass the stream on, adding to each sample either
+	Pass the stream on. Each sample loses its registers, which may hold the
+	program's secrets, and gains either
 	*"data":{"type":"struct account","offset":16,"field":"stats.misses","exact":true}*
 	or *"data":{"why":*_REASON_*}*.
 
@@ -69,7 +92,8 @@ show, a message says what to do, and without *--stat* the exit status is 1.
 _type_ is the outermost type known to hold the bytes; for an array variable it
 is the element's, and _offset_ lies within one element. _field_ is the member as
 source code would reach it, less any indexes, and is empty for a plain number or
-pointer. Where an index into a member array is not known, _offset_ is that of
+pointer; _variable_ then names what holds or points to it. In a Rust enum the path
+starts with the variant, or is *(tag)*. Where an index into a member array is not known, _offset_ is that of
 the first element.
 
 An access that spans several members counts for the first. If the members of a
@@ -108,6 +132,8 @@ for bit-fields it lists the candidates, as in *left|right*.
 :  nothing typed leads there, as with *void\**
 |  bad-offset
 :  outside the type, or in its padding
+|  misfit
+:  the width or kind of the access does not fit the member
 |  unknown-index
 :  an index that is not known decides the member
 |  ambiguous
@@ -134,8 +160,8 @@ of *pcap-rec -d --call-graph none -e* _EVENT_ *-- psym* _FILE_ *| psym | ptype -
 
 # LIMITS
 
-A constant offset past the end of a struct is *bad-offset*, since *p[1].x*
-compiles to the same code as a downcast or a cast of trailing bytes. Members of
+A pointer that was cast to an unrelated type with a like member at the same offset
+is taken for what it was declared as. Members of
 virtual bases, thread-local variables of shared libraries, kernel code and
 _.dwp_ packages are not covered. *psym --merge* drops addresses and registers,
 so fewer samples are typed after it.

@@ -4,7 +4,7 @@
 
 load common
 
-TOOLS=(pcap-rec pevt-decode psym pfold pbuildid pscript ptype pflame phistory)
+TOOLS=(pcap-rec pevt-decode psym pfold pbuildid pscript ptype pannotate pflame phistory)
 
 # A clone of the project as it is now. Its sources are those of the build under test, so it borrows
 # that build's objects, except the one that embeds other files.

@@ -72,6 +72,43 @@ timer() {
 @test "C++, clang++ -O0" { cpp_cases clang++ -O0; }
 @test "C++, clang++ -O2" { cpp_cases clang++ -O2; }
 
+# cast_cases COMPILER LEVEL
+cast_cases() {
+  needs "$1"
+  gcc -c "$TYPES/main.c"
+  "$@" -g -std=c++20 "$TYPES/casts.cpp" main.o -o cases
+  score casts.cpp "$2"
+}
+
+@test "containers and casts, g++" { cast_cases g++ -O2; }
+@test "containers and casts, clang++" { cast_cases clang++ -O2; }
+
+@test "Rust's enums and Option" {
+  needs rustc
+  rustc -O -g -A dead_code "$TYPES/enums.rs" -o cases
+  score enums.rs -O2
+}
+
+@test "a loop of Go's, whose test is also reached from before it" {
+  needs go
+  GOCACHE=$PWD/go go build -o loops "$TYPES/loops.go"
+  timer ./loops | ptype --json | answers_in main.chase >answers
+  head -n 1 answers | grep -F '{"type":"struct main.Node","offset":56,"field":"Next","exact":false}'
+}
+
+@test "false sharing is told of, with its members and threads, and nothing else is" {
+  gcc -O2 -g -pthread "$TYPES/sharing.c" -o sharing
+  timer ./sharing members | ptype >report
+  grep -E '^False sharing .*: 2 threads write .* of the struct queue at 0x' report
+  grep -E 'thread [0-9]+ \(sharing\) writes head \(offset 0\)$' report
+  grep -E 'thread [0-9]+ \(sharing\) writes tail \(offset 8\)$' report
+  for mode in member objects apart; do
+    timer ./sharing $mode | ptype >report
+    grep -F 'struct queue: head' report
+    run ! grep -F 'False sharing' report
+  done
+}
+
 @test "DWARF 4, at a fixed address" {
   c_cases gcc -O2 -gdwarf-4 -fno-pie -no-pie
   c_cases clang -O2 -gdwarf-4 -fno-pie -no-pie
@@ -163,7 +200,7 @@ timer() {
   gcc -O2 -g "$TYPES/late.c" -o late
   on_each_instruction late count_in_thread >thread.json
   run -1 ptype < <(jq -c 'del(.exact_ip) | .event = "cache-misses"' thread.json)
-  [[ $output == *"does not point at a memory access; record"*"pcap-rec -d"* ]]
+  [[ $output == *"does not point at a memory access; record a timer"* ]]
 }
 
 @test "a recording by perf record -d, which has no registers" {
@@ -173,37 +210,84 @@ timer() {
   psym faults.data | ptype --json | /usr/bin/python3 "$TYPES/score.py" "$TYPES/c_cases.c" -O2
 }
 
-@test "the table shows nesting, holes and cache lines, hottest type first" {
+@test "the report ranks types and members, and then shows nesting, holes and cache lines" {
   record_layout
   ptype layout.json >table
   diff - table <<END
+Event: page-faults:u
+100.0% of its 11 samples are on data of a known type.
+
+  share    loads   stores  type
+  72.7%        0        8  struct order
+  27.3%        0        3  struct tally
+
+  share    loads   stores  member, and the code that touches it
+  54.5%        0        6  struct order: total.cents
+  54.5%        0        6      set_total layout.c:19
+  27.3%        0        3  struct tally: count
+  27.3%        0        3      set_count layout.c:21
+  18.2%        0        2  struct order: note
+  18.2%        0        2      set_note layout.c:20
+
 Annotate type: 'struct order' in $PWD/layout (8 samples):
 ============================================================================
-    samples     offset       size  field
-          8          0         88  struct order {
-          0          0          4      int id;
-                                       /* padding hole: 4 bytes at 4 */
-          6          8         16      struct money total {
-          0          8          1          char currency;
-                                           /* padding hole: 7 bytes at 9 */
-          6         16          8          long int cents;
-                                       };
-          2         24         50      char note[50];
-                                       /* --- cache line 1 boundary, offset 64, was 10 bytes ago --- */
-          0         74          1      unsigned int paid:1;
-          0         74          1      unsigned int sent:1;
-                                       /* padding hole: 5 bytes at 75 */
-          0         80          8      struct order* next;
-                                   };
+  share    loads   stores   offset     size  field
+  72.7%        0        8        0       88  struct order {
+                                 0        4      int id;
+                                                 /* padding hole: 4 bytes at 4 */
+  54.5%        0        6        8       16      struct money total {
+                                 8        1          char currency;
+                                                     /* padding hole: 7 bytes at 9 */
+  54.5%        0        6       16        8          long int cents;
+                                                 };
+  18.2%        0        2       24       50      char note[50];
+                                                 /* --- cache line 1 boundary, offset 64, was 10 bytes ago --- */
+                                74        1      unsigned int paid:1;
+                                74        1      unsigned int sent:1;
+                                                 /* padding hole: 5 bytes at 75 */
+                                80        8      struct order* next;
+                                             };
 
 Annotate type: 'struct tally' in $PWD/layout (3 samples):
 ============================================================================
-    samples     offset       size  field
-          3          0          8  struct tally {
-          3          0          8      long int count;
-                                   };
+  share    loads   stores   offset     size  field
+  27.3%        0        3        0        8  struct tally {
+  27.3%        0        3        0        8      long int count;
+                                             };
 
 END
+}
+
+@test "cold members are folded unless all are asked for, and a scalar has its variable's name" {
+  cat >wide.c <<END
+struct wide { long $(seq -f 'cold%g' -s , 600), hot; } wide;
+long weights[4096];
+int main(void) { wide.hot = weights[2000] = 1; }
+END
+  gcc -O2 -g wide.c -o wide
+  on_each_instruction wide main >wide.json
+  ptype wide.json >report
+  grep -F '/* 600 members without samples */' report
+  grep -E '% +0 +1  long int weights$' report
+  ptype --all wide.json | grep -F 'long int cold600;'
+}
+
+@test "the report says what was lost" {
+  record_layout
+  sed -i '$i {"type":"lost","lost":11}' layout.json
+  ptype layout.json | grep -x 'Incomplete: 50.0% of samples lost (11).'
+}
+
+@test "advice to record with -d goes only to those who did not" {
+  gcc -O2 -g "$TYPES/layout.c" -o layout
+  pcap-rec -e page-faults:u -c 1 -o plain.data -- ./layout
+  run -0 ptype < <(psym plain.data)
+  [[ $output == *"record with pcap-rec -d"* ]]
+  pcap-rec -e page-faults:u -c 1 -d -o data.data -- ./layout
+  for merge in "" --merge; do
+    run -0 ptype < <(psym $merge data.data)
+    [[ $output != *" -d"* ]]
+  done
 }
 
 @test "--type takes a name with or without its keyword, or a typedef's" {
@@ -232,11 +316,13 @@ END
   grep -x "Event: minor-faults" table
 }
 
-@test "--json changes nothing but data, and pfold --data stacks it" {
+@test "--json puts data in place of registers, changes nothing else, and pfold --data stacks it" {
   record_layout
-  echo '{"type":"remark","text":"kept"}' >>layout.json
+  sed -i '$i {"type":"remark","text":"kept"}' layout.json
+  grep -q '"regs"' layout.json
   ptype --json layout.json >typed.json
-  diff <(jq -cS . layout.json) <(jq -cS 'if .type == "sample" then del(.data) else . end' typed.json)
+  diff <(jq -cS 'if .type == "sample" then del(.regs) else . end' layout.json) \
+    <(jq -cS 'if .type == "sample" then del(.data) else . end' typed.json)
   ptype --json typed.json | cmp - typed.json
   pfold --data typed.json | grep -E 'set_total;.*struct order.*total\.cents 6$'
 }

@@ -1,10 +1,16 @@
 #include "code/disasm/flow_graph.h"
 
+#include <elf.h>
+
 #include <algorithm>
 
 #include "code/disasm/jump_tables.h"
 
 namespace perfpipe::disasm {
+
+bool can_decode(const elf::File& file) {
+  return file.machine() == EM_X86_64 && file.word_size() == sizeof(u64);
+}
 
 FlowGraph::FlowGraph(const elf::LoadedImage& image, const std::vector<elf::CodeRange>& ranges,
                      FlowHints& hints) {
@@ -112,6 +118,21 @@ std::optional<u32> FlowGraph::sole_predecessor(u32 instruction) const {
 std::optional<u32> FlowGraph::fell_through_from(u32 instruction) const {
   if (instruction == 0 || !exits_[instruction - 1].falls_through) return std::nullopt;
   return instruction - 1;
+}
+
+bool FlowGraph::dominates(u32 header, u32 block) const {
+  std::vector<bool> is_seen(blocks_.size());
+  is_seen[header] = true;
+  for (std::vector<u32> pending{block}; !pending.empty();) {
+    const u32 number = pending.back();
+    pending.pop_back();
+    if (is_seen[number]) continue;
+    is_seen[number] = true;
+    const Block& reached = blocks_[number];
+    if (reached.has_unknown_entry) return false;
+    pending.insert(pending.end(), reached.predecessors.begin(), reached.predecessors.end());
+  }
+  return true;
 }
 
 std::vector<u32> FlowGraph::reverse_postorder() const {

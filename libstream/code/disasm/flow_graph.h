@@ -9,6 +9,9 @@
 
 namespace perfpipe::disasm {
 
+// Only x86-64 is decoded.
+bool can_decode(const elf::File& file);
+
 // The canonical frame address is the sum of a register and an offset.
 struct CfaRule {
   Register reg;
@@ -56,6 +59,9 @@ class FlowGraph {
   std::optional<u32> sole_predecessor(u32 instruction) const;
   // This finds the instruction that ran just before, supposing that it did not jump.
   std::optional<u32> fell_through_from(u32 instruction) const;
+
+  // This holds if every way to `block` leads through `header`.
+  bool dominates(u32 header, u32 block) const;
 
   // Each block comes after its predecessors, except in loops.
   std::vector<u32> reverse_postorder() const;

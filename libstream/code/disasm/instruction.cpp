@@ -109,6 +109,7 @@ Operand read_operand(const ZydisDecodedInstruction& decoded, const ZydisDecodedO
     operand.kind = Operand::Kind::kMemory;
     auto& memory = instruction.memory ? instruction.other_memory : instruction.memory;
     memory = memory_of(decoded, from, instruction.end());
+    memory->is_written = is_written;
     instruction.writes_memory |= is_written;
     // String instructions step their pointers.
     if (is_hidden && memory->base != kNoRegister) instruction.written |= 1U << memory->base;
@@ -159,13 +160,6 @@ std::optional<Instruction> decode(Bytes code, ElfAddress address) {
   if (instruction.operation == Operation::kMultiply && !third.is_constant()) third = first;
   if (decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL) instruction.written |= 1U << kRax;
   return instruction;
-}
-
-std::string disassemble(Bytes code, ElfAddress address) {
-  ZydisDisassembledInstruction result;
-  const ZyanStatus status =
-      ZydisDisassembleIntel(kMode, static_cast<u64>(address), code.data(), code.size(), &result);
-  return ZYAN_SUCCESS(status) ? result.text : "(bad)";
 }
 
 }  // namespace perfpipe::disasm

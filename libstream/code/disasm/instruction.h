@@ -18,6 +18,8 @@ inline constexpr Register kRbp = 6;
 inline constexpr Register kRsp = 7;
 inline constexpr Register kRegisterCount = 16;
 inline constexpr Register kNoRegister = 255;
+// The ABI has a callee preserve rbx, rbp, rsp and r12 to r15.
+inline constexpr RegisterSet kPreservedByCalls = 0xf0c8;
 
 inline bool holds(RegisterSet set, Register reg) { return (set >> reg & 1) != 0; }
 std::string_view name_of(Register reg);
@@ -36,6 +38,7 @@ struct Memory {
   Register index = kNoRegister;
   u8 scale = 1;
   bool has_vector_index = false;
+  bool is_written = false;
   bool is_float = false;  // one floating-point number
   u16 width = 0;          // in bytes
   i64 displacement = 0;
@@ -107,8 +110,7 @@ struct Instruction {
   }
 };
 
-// Both read the instruction that `code` starts with. The text is in Intel's syntax.
+// This reads the instruction that `code` starts with.
 std::optional<Instruction> decode(Bytes code, ElfAddress address);
-std::string disassemble(Bytes code, ElfAddress address);
 
 }  // namespace perfpipe::disasm

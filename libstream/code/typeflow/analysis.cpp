@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "code/disasm/assembly.h"
+#include "code/disasm/used_bits.h"
 #include "code/typeflow/interpreter.h"
 
 namespace perfpipe::typeflow {
@@ -79,6 +81,45 @@ State Analysis::state_before(u32 instruction) const {
     if (index == instruction) return state;
     interpreter.execute(graph_.instructions()[index]);
   }
+}
+
+bool Analysis::indexes(const Type& type) const {
+  if (!indexed_types_) indexed_types_ = find_indexed_types();
+  return indexed_types_->contains(type.fingerprint);
+}
+
+HashSet<u64> Analysis::find_indexed_types() const {
+  HashSet<u64> types;
+  for (u32 number = 0; number < graph_.blocks().size(); ++number) {
+    State state = state_entering(number);
+    Interpreter interpreter(program_, declarations_, state);
+    const disasm::Block& block = graph_.blocks()[number];
+    for (u32 index = block.first; index < block.end; ++index) {
+      const disasm::Instruction& instruction = graph_.instructions()[index];
+      interpreter.apply_declarations(index, instruction.address);
+      if (instruction.touches_memory()) {
+        const Term address = address_of(*instruction.memory, state, program_);
+        if (address.is(Term::Base::kObject) && address.place().wraps()) {
+          types.insert(address.type->fingerprint);
+        }
+      }
+      interpreter.execute(instruction);
+    }
+  }
+  return types;
+}
+
+Usage Analysis::usage_of(u32 index, const disasm::Memory& memory) const {
+  using disasm::Operation;
+  const disasm::Instruction& instruction = graph_.instructions()[index];
+  const disasm::Block& block = graph_.blocks()[graph_.block_of(index)];
+  const Operation operation = instruction.operation;
+  return {.width = memory.width,
+          .bits = disasm::used_bits(graph_.instructions_of(block), index - block.first),
+          .is_plain_store = operation == Operation::kMove && instruction.writes_memory,
+          .is_float = memory.is_float,
+          .is_arithmetic = operation == Operation::kAdd || operation == Operation::kSubtract ||
+                           operation == Operation::kMultiply};
 }
 
 void Analysis::trace(const Log& log) const {

@@ -6,17 +6,21 @@ namespace {
 using Where = types::Location::Kind;
 
 // A variable's location implies what its base register holds.
-Term implied_pointer(Program& program, const Type& type, const types::Location& location) {
+Term implied_pointer(Program& program, const types::Variable& variable,
+                     const types::Location& location) {
+  const Type& type = *variable.type;
   const auto piece = static_cast<i64>(location.piece_offset);
   // A scalar is also said to lie wherever an equal value does, which tells nothing of the place.
   if (location.kind == Where::kMemory && location.piece_size == 0 &&
       (type.has_members() || type.kind == Type::Kind::kArray)) {
-    return Term::pointer_to(type) - Term::number(location.offset);
+    Term address = Term::pointer_to(type);
+    address.name = variable.name;
+    return address - Term::number(location.offset);
   }
   const u64 size = location.piece_size != 0 ? location.piece_size : type.size;
   if (location.kind != Where::kValue || size != sizeof(u64)) return {};
   const Hit hit = program.layouts().in_variable({&type, piece, 0}, {.width = sizeof(u64)});
-  return program.value_of(hit.pointer) - Term::number(location.offset);
+  return program.value_at(hit, variable.name) - Term::number(location.offset);
 }
 
 std::pair<u32, u32> instructions_in(const elf::CodeRange& range, const disasm::FlowGraph& graph,
@@ -43,7 +47,7 @@ Declarations::Declarations(Program& program, const types::FunctionScopes& functi
             location.base == function.frame_base) {
           continue;
         }
-        const Term term = implied_pointer(program, *variable.type, location);
+        const Term term = implied_pointer(program, variable, location);
         if (!term.is(Term::Base::kObject)) continue;
         pointers_.push_back({variable.name, location.base, term});
         const auto [first, end] = instructions_in(location.range, graph, function.entry());

@@ -66,6 +66,7 @@ void Interpreter::apply_declarations(u32 index, ElfAddress address) {
 // The address of a variable says more than a pointer's type does, unless the variable is only the
 // storage for an object of another type.
 Term Interpreter::combine_with_declared(const Term& tracked, const Term& declared, ElfAddress at) {
+  if (declared.is(Base::kOneOf) && tracked.is_number() && !tracked.is_exact()) return declared;
   if (!declared.is(Base::kObject)) return tracked;
   const auto holds_it = [&](const Place& place) {
     return !declared.type->has_members() ||
@@ -171,7 +172,7 @@ void Interpreter::call(const disasm::Instruction& instruction) {
     }
   }
   state_.forget_across_call();
-  state_.set(disasm::kRax, program_.value_of(result));
+  state_.set(disasm::kRax, program_.returned_as(result));
 }
 
 void Interpreter::move_stack_pointer(i64 distance) {
@@ -234,18 +235,20 @@ Term Interpreter::take_stack_address(Term address, ElfAddress at) {
 
 Term Interpreter::declared_on_stack(const Term& address, ElfAddress at) {
   Hit hit;
+  std::string_view name;
   for (const StackVariable& variable : declarations_.stack_at(at, state_)) {
     if (!variable.covers(address)) continue;
+    if (name.empty()) name = variable.name;
     if (variable.is_indirect) return Term::pointer_to(*variable.type);
     hit = reconcile(hit, program_.layouts().in_variable(variable.place_of(address), kPointerLoad));
   }
-  return program_.value_of(hit.pointer);
+  return program_.value_at(hit, name);
 }
 
 Term Interpreter::load(const Term& address, ElfAddress at) {
   Layouts& layouts = program_.layouts();
   if (address.is(Base::kObject)) {
-    return program_.value_of(layouts.behind_pointer(address.place(), kPointerLoad).pointer);
+    return program_.value_at(layouts.behind_pointer(address.place(), kPointerLoad), address.name);
   }
   if (address.is(Base::kStack)) {
     const Term stored = address.is_exact() ? state_.slot(address) : Term{};
@@ -263,11 +266,13 @@ Term Interpreter::load(const Term& address, ElfAddress at) {
       program_.image().symbol_in(ElfAddress{static_cast<u64>(address.offset)});
   if (!symbol.empty()) {
     const Type* type = program_.variables().type_of_symbol(symbol);
-    return type != nullptr ? Term::pointer_to(*type) : Term{};
+    Term pointer = type != nullptr ? Term::pointer_to(*type) : Term{};
+    if (pointer.is(Base::kObject)) pointer.name = symbol;
+    return pointer;
   }
   const auto global = program_.global_under(address);
-  return global ? program_.value_of(layouts.in_variable(global->second, kPointerLoad).pointer)
-                : Term{};
+  if (!global) return {};
+  return program_.value_at(layouts.in_variable(global->second, kPointerLoad), global->first.name);
 }
 
 }  // namespace perfpipe::typeflow

@@ -49,6 +49,7 @@ struct Usage {
   u64 bits = ~u64{0};  // of the first eight bytes, those that matter
   bool is_plain_store = false;
   bool is_float = false;
+  bool is_arithmetic = false;  // on integers
 };
 
 // A place lies `offset` plus some multiple of `stride` from the start of an object of `type`.
@@ -56,14 +57,22 @@ struct Place {
   const Type* type = nullptr;
   i64 offset = 0;
   i64 stride = 0;
+  bool is_in_array = false;  // the object is known to have neighbours of its type
+
+  // Behind an object may lie more of its type, but also bytes that the code casts to another, and
+  // h[i + 1].x compiles just as ((struct item*)(h + 1))[i].y does. So an offset wraps around only
+  // in a known array, or as in h[i - 1], which nothing but an array explains.
+  bool wraps() const;
 };
 
 struct Hit {
   Why why = Why::kNoVariable;
   const Part* whole = nullptr;
   const Part* part = nullptr;
-  u64 offset = 0;                 // in the whole; an index that is not known counts as the first
-  const Type* pointer = nullptr;  // the type of what is read there, if it is a pointer
+  u64 offset = 0;  // in the whole; an index that is not known counts as the first
+  // This is the type of what is read there, if it is a pointer, or a union of those that it may be.
+  const Type* pointer = nullptr;
+  std::string_view variable{};  // that holds or points to a whole without members
 
   explicit operator bool() const { return why == Why::kNone; }
 };
@@ -73,14 +82,15 @@ class Layouts {
  public:
   const Part& whole(const Type& type) { return wholes_.try_emplace(&type, type).first->second; }
 
-  // Objects of the same type may lie beside the one that a pointer leads to, but so may the rest of
-  // a derived class or of a container. So only whole strides lead to the neighbours.
   Hit behind_pointer(Place place, const Usage& usage);
   // If the variable is an array, the whole of the hit is its element.
   Hit in_variable(Place place, const Usage& usage);
 
+  const Type& union_of(const std::vector<const Type*>& pointers);
+
  private:
   std::map<const Type*, Part> wholes_;
+  std::map<std::vector<const Type*>, Type> unions_;
 };
 
 inline bool same_type(const Type& a, const Type& b) { return a.fingerprint == b.fingerprint; }

@@ -3,12 +3,29 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
+
 namespace perfpipe::typeflow {
 namespace {
 
 // Compilers call these without declaring them.
 constexpr std::array<std::string_view, 4> kNeverReturn{"__stack_chk_fail", "_Unwind_Resume",
                                                        "__cxa_throw", "__cxa_rethrow"};
+
+// A class comes back in registers only if copying it is trivial, which GCC's DWARF does not say.
+// It holds for the standard library's iterators, alone or paired with a bool.
+bool is_iterator_in_register(const Type& type) {
+  std::string_view name = type.name;
+  take_until(name, ' ');
+  if (name.starts_with("std::pair<") && name.ends_with("bool>")) {
+    return std::ranges::any_of(type.members, [](const types::Member& member) {
+      return member.offset == 0 && is_iterator_in_register(*member.type);
+    });
+  }
+  return type.size == sizeof(u64) &&
+         (name.starts_with("std::") || name.starts_with("__gnu_cxx::")) &&
+         take_until(name, '<').ends_with("iterator");
+}
 
 }  // namespace
 
@@ -56,6 +73,30 @@ Term Program::constant(i64 value) const {
 Term Program::value_of(const Type* type) {
   if (type == nullptr || type->kind != Type::Kind::kPointer) return {};
   return Term::pointer_to(variables_.target_of(*type));
+}
+
+Term Program::returned_as(const Type* type) {
+  if (type == nullptr || !is_iterator_in_register(*type)) return value_of(type);
+  return value_at(layouts_.in_variable({type, 0, 0}, {.width = sizeof(u64)}), "");
+}
+
+Term Program::value_at(const Hit& hit, std::string_view holder) {
+  if (hit.pointer == nullptr) return {};
+  if (hit.pointer->kind == Type::Kind::kUnion) {
+    return {.base = Term::Base::kOneOf, .type = hit.pointer, .stride = 0};
+  }
+  Term value = value_of(hit.pointer);
+  if (!value.is(Term::Base::kObject)) return value;
+  // The name of a vector says more than those of its insides.
+  for (const Part* part = hit.part; part != nullptr; part = part->parent()) {
+    if (part->type().is_sequence) {
+      value.is_in_array = true;
+      value.name = {};
+    }
+    if (value.name.empty() && part->member() != nullptr) value.name = part->member()->name;
+  }
+  if (value.name.empty()) value.name = holder;
+  return value;
 }
 
 std::optional<std::pair<types::Global, Place>> Program::global_under(const Term& address) {

@@ -30,6 +30,10 @@ class Program final : public disasm::FlowHints {
   Term constant(i64 value) const;
   // A value of a pointer type is a typed pointer. With another type, or null, it is any number.
   Term value_of(const Type* type);
+  // This is what a function with a result of that type, or null, leaves in rax.
+  Term returned_as(const Type* type);
+  // This is the value that a load finds at a hit. `holder` names what the hit lies in.
+  Term value_at(const Hit& hit, std::string_view holder);
   // This finds the global that an address in the image lies in, and the place within it.
   std::optional<std::pair<types::Global, Place>> global_under(const Term& address);
 

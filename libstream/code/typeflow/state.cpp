@@ -6,8 +6,6 @@
 namespace perfpipe::typeflow {
 namespace {
 
-// The ABI has a callee preserve rbx, rbp, rsp and r12 to r15.
-constexpr disasm::RegisterSet kPreservedByCalls = 0xf0c8;
 // This bounds the work for each instruction. The oldest slot gives way.
 constexpr size_t kMostSlots = 128;
 
@@ -63,7 +61,7 @@ bool State::escape(const Extent& extent) {
 
 void State::forget_across_call() {
   for (disasm::Register reg = 0; reg < disasm::kRegisterCount; ++reg) {
-    if (!disasm::holds(kPreservedByCalls, reg)) set(reg, {});
+    if (!disasm::holds(disasm::kPreservedByCalls, reg)) set(reg, {});
   }
   forget_escaped_slots();
 }

@@ -44,24 +44,49 @@ Term spanning(Term earlier, const Term& later) {
   return earlier;
 }
 
+// This drops what only one of two pointers brings along.
+Term with_shared_origin(Term term, const Term& other) {
+  term.is_in_array &= other.is_in_array;
+  if (term.name != other.name) term.name = {};
+  return term;
+}
+
 // The address of a variable is also a pointer to its type.
 Term as_object(const Term& term) {
-  if (term.is(Base::kObject) || term.type == nullptr) return term;
+  if (term.is(Base::kObject) || term.is(Base::kOneOf) || term.type == nullptr) return term;
   return Term::pointer_to(*term.type) +
          Term{.offset = term.offset - term.start, .stride = term.stride};
+}
+
+// This finds the outermost struct that starts at `offset` in the type, and that `other` points to
+// as well: the node base in a map's header and in its nodes, for example.
+const Type* shared_struct(const Type& type, i64 offset, const Term& other) {
+  if (offset == 0 && type.has_members() && has_inside(*other.type, other.offset, type))
+    return &type;
+  if (type.kind != Type::Kind::kStruct) return nullptr;
+  for (const types::Member& member : type.members) {
+    const i64 inside = offset - static_cast<i64>(member.offset);
+    if (inside < 0 || inside >= static_cast<i64>(member.size) || member.type->members.empty())
+      continue;
+    if (const Type* shared = shared_struct(*member.type, inside, other)) return shared;
+  }
+  return nullptr;
 }
 
 Term meet_objects(const Term& earlier, const Term& later) {
   if (!earlier.is(Base::kObject) || !later.is(Base::kObject)) return {};
   if (!same_type(*earlier.type, *later.type)) {
     if (later.is_exact() && encloses(earlier, later)) return later;
-    return earlier.is_exact() && encloses(later, earlier) ? earlier : Term{};
+    if (earlier.is_exact() && encloses(later, earlier)) return earlier;
+    if (!earlier.is_exact() || !later.is_exact()) return {};
+    const Type* shared = shared_struct(*earlier.type, earlier.offset, later);
+    return shared != nullptr ? Term::pointer_to(*shared) : Term{};
   }
   const i64 distance = earlier.offset - later.offset;
   // Pointers to two different members have nothing in common that would name either.
   const bool are_related = distance == 0 || is_whole_steps(earlier, distance) ||
                            are_in_one_array(*earlier.type, earlier.offset, later.offset);
-  return are_related ? spanning(earlier, later) : Term{};
+  return are_related ? with_shared_origin(spanning(earlier, later), later) : Term{};
 }
 
 }  // namespace
@@ -79,8 +104,9 @@ Term Term::image(i64 address) {
 Term Term::pointer_to(const Type& type) {
   const Type& element = type.without_array();
   if (element.kind == Type::Kind::kOpaque) return {};
-  const i64 stride = type.kind == Type::Kind::kArray ? static_cast<i64>(element.size) : 0;
-  return {.base = Base::kObject, .type = &element, .stride = stride};
+  const bool is_array = type.kind == Type::Kind::kArray;
+  const i64 stride = is_array ? static_cast<i64>(element.size) : 0;
+  return {.base = Base::kObject, .is_in_array = is_array, .type = &element, .stride = stride};
 }
 
 Term operator+(const Term& a, const Term& b) {
@@ -93,7 +119,7 @@ Term operator+(const Term& a, const Term& b) {
     sum.symbol = b.symbol;
   } else if (!b.is_exact()) {
     // In a[i - 1].b[j], the first index must not move the place that the second starts from.
-    if (a.is(Base::kObject) && is_whole_steps(a, a.stride)) {
+    if (a.is(Base::kObject) && a.place().wraps()) {
       sum.offset = floor_mod(a.offset, size_of(a)) + b.offset;
     }
     sum.stride = std::gcd(a.stride, b.stride);
@@ -128,6 +154,9 @@ Term operator*(const Term& a, const Term& b) {
 Term meet(const Term& earlier, const Term& later) {
   if (earlier == later) return earlier;
   if (earlier.is(Base::kDistance) || later.is(Base::kDistance)) return kDistance;
+  if (earlier.is(Base::kOneOf) && later.is(Base::kOneOf)) {
+    return same_type(*earlier.type, *later.type) ? spanning(earlier, later) : Term{};
+  }
   const bool share_a_base = earlier.base == later.base && !earlier.is(Base::kObject) &&
                             earlier.frame == later.frame && earlier.anchor == later.anchor;
   if (share_a_base) return spanning(earlier, later);
@@ -141,7 +170,11 @@ Term refine(const Term& tracked, const Term& declared) {
   if (!tracked.is(Base::kObject)) return declared;
   if (same_type(*tracked.type, *declared.type) && is_whole_steps(tracked, tracked.stride) &&
       is_whole_steps(tracked, tracked.offset - declared.offset)) {
-    return spanning(declared, tracked);
+    Term refined = spanning(declared, tracked);
+    // A pointer of the type that steps from object to object shows an array.
+    refined.is_in_array |= tracked.is_in_array || !tracked.is_exact();
+    if (!tracked.name.empty()) refined.name = tracked.name;
+    return refined;
   }
   if (!points_inside(declared) || encloses(tracked, declared)) return tracked;
   // A char* may point to a struct, for example.
@@ -157,6 +190,7 @@ std::string describe(const Term& term) {
       if (std::abs(term.stride) == 1) return "unknown";
       break;
     case Base::kObject: text = fmt::format("({}*)", term.type->name); break;
+    case Base::kOneOf: text = fmt::format("({})", term.type->name); break;
     case Base::kStack: text = term.frame == 0 ? "cfa" : "aligned stack"; break;
     case Base::kImage: text = "image"; break;
     case Base::kDistance: return "distance between objects";

@@ -13,12 +13,14 @@ struct Term {
   enum class Base : u8 {
     kZero,
     kObject,    // the start of an object of `type`
+    kOneOf,     // what one of the pointers in the union `type` points to
     kStack,     // the CFA, or a stack pointer that has been aligned
     kImage,     // where the file is loaded; with a negative offset, the thread pointer
     kDistance,  // made of two pointers: added to a third, it leads out of that one's object
   };
 
   Base base = Base::kZero;
+  bool is_in_array = false;    // kObject: it is known to have neighbours of its type
   u32 frame = 0;               // kStack: 0 for the CFA, else it tells one alignment from another
   u32 symbol = 0;              // terms with the same symbol, unless it is 0, have the same k
   const Type* type = nullptr;  // for kStack and kImage, that of the variable at `start`, if any
@@ -26,6 +28,7 @@ struct Term {
   i64 anchor = 0;  // kStack and kImage: the address that was taken
   i64 offset = 0;  // in a loop, that of the first round
   i64 stride = 1;
+  std::string_view name{};  // kObject: the variable or member that held the pointer
 
   static Term number(i64 value);
   static Term stack(i64 offset, u32 frame = 0);
@@ -36,7 +39,7 @@ struct Term {
   bool is_number() const { return base == Base::kZero; }
   bool is_exact() const { return stride == 0; }
   bool is(Base wanted) const { return base == wanted; }
-  Place place() const { return {type, offset, stride}; }
+  Place place() const { return {type, offset, stride, is_in_array}; }
 
   bool operator==(const Term&) const = default;
 };

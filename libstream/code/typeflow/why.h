@@ -22,6 +22,7 @@ enum class Why : u8 {
   kUnnamedData,
   kNoVariable,
   kBadOffset,
+  kMisfit,
   kUnknownIndex,
   kAmbiguous,
 };

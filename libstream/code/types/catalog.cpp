@@ -53,7 +53,10 @@ void Catalog::add_children(Dwarf_Die parent, u32 prefix, int depth) {
         break;
       case DW_TAG_lexical_block: add_children(child, 0, depth + 1); break;
       case DW_TAG_imported_unit:
-        if (const auto unit = die::reference(child, DW_AT_import)) add_unit(*unit);
+        if (const auto unit = die::reference(child, DW_AT_import)) {
+          contents_[child.cu].imports.push_back(unit->cu);
+          add_unit(*unit);
+        }
         break;
       default: break;
     }
@@ -74,6 +77,7 @@ void Catalog::add_type(Dwarf_Die type, u32 prefix, int depth) {
     return;
   }
   if (die::tag(type) == DW_TAG_enumeration_type) return;
+  contents_[type.cu].records.push_back(type);
 
   const std::string_view name = die::name(type);
   if (!name.empty() && !die::has(type, DW_AT_declaration)) {
@@ -140,6 +144,24 @@ std::optional<Dwarf_Die> Catalog::external(std::string_view symbol) {
   const auto found = externals_.find(symbol);
   if (found == externals_.end()) return std::nullopt;
   return found->second;
+}
+
+std::vector<Dwarf_Die> Catalog::records_in(Dwarf_CU* unit) {
+  Dwarf_Die root;
+  if (dwarf_cu_die(unit, &root, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) != nullptr) {
+    add_unit(root);
+  }
+  std::vector<Dwarf_Die> records;
+  HashSet<Dwarf_CU*> seen{unit};
+  for (std::vector<Dwarf_CU*> pending{unit}; !pending.empty();) {
+    const Contents& contents = contents_[pending.back()];
+    pending.pop_back();
+    records.insert(records.end(), contents.records.begin(), contents.records.end());
+    for (Dwarf_CU* imported : contents.imports) {
+      if (seen.insert(imported).second) pending.push_back(imported);
+    }
+  }
+  return records;
 }
 
 std::optional<Dwarf_Die> Catalog::function_at(ElfAddress address) {

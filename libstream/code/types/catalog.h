@@ -30,6 +30,9 @@ class Catalog {
   // This finds a function or variable that is visible to the linker, by its symbol.
   std::optional<Dwarf_Die> external(std::string_view symbol);
 
+  // These are the structs, classes and unions of a unit and of those that it imports.
+  std::vector<Dwarf_Die> records_in(Dwarf_CU* unit);
+
   std::optional<Dwarf_Die> function_at(ElfAddress address);
   // Only the units that have been walked so far are searched.
   std::optional<std::pair<ElfAddress, Dwarf_Die>> global_at_or_below(ElfAddress address) const;
@@ -42,6 +45,11 @@ class Catalog {
   struct Definition {
     Dwarf_Die die;
     bool is_ambiguous = false;
+  };
+
+  struct Contents {
+    std::vector<Dwarf_Die> records;
+    std::vector<Dwarf_CU*> imports;
   };
 
   void add_unit(Dwarf_Die unit);
@@ -58,6 +66,7 @@ class Catalog {
 
   // A DIE is known by its place in memory, since offsets repeat in dwz's and split DWARF's files.
   HashSet<const void*> units_;
+  HashMap<Dwarf_CU*, Contents> contents_;
   HashMap<const void*, u32> prefix_of_;
   HashMap<const void*, Dwarf_Die> typedef_of_;
 

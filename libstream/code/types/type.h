@@ -28,7 +28,7 @@ struct Type {
     kFloat,
     kPointer,  // or reference
     kStruct,   // or class
-    kUnion,
+    kUnion,    // or a Rust enum, whose members are its tag and its variants
     kArray,
     kFunction,
   };
@@ -38,8 +38,11 @@ struct Type {
   u64 size = 0;      // 0 if unknown, as for an array without a bound
   // The copies of one type that different units hold have the same fingerprint.
   u64 fingerprint = 0;
-  const Type* element = nullptr;           // of an array, with all dimensions taken as one
-  std::vector<Member> members;             // by offset
+  const Type* element = nullptr;  // of an array, with all dimensions taken as one
+  std::vector<Member> members;    // by offset
+  const Type* stored = nullptr;   // of a buffer of bytes in which one object is built
+  bool is_signed = false;
+  bool is_sequence = false;                // a vector, slice or the like: it points into an array
   bool has_virtual_base = false;           // which is no member, since its place varies
   std::vector<std::string> typedef_names;  // those that it has been reached through
 

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+
+#include "base/text.h"
 
 namespace perfpipe::types {
 namespace {
@@ -93,6 +96,35 @@ void place_bit_field(Member& member, Dwarf_Die die) {
   member.size = (u64{member.first_bit} + member.bit_size + 7) / 8;
 }
 
+bool is_only_bytes(const Type& type) {
+  if (type.kind == Kind::kArray) return type.element->size == 1;
+  return type.kind == Kind::kUnion &&
+         std::any_of(type.members.begin(), type.members.end(), [&](const Member& member) {
+           return member.type->kind == Kind::kArray && member.type->element->size == 1 &&
+                  member.size == type.size;
+         });
+}
+
+// DWARF does not tell a pointer to one object from a pointer into an array, but these names do.
+bool is_sequence(std::string_view name) {
+  constexpr std::array<std::string_view, 13> kPrefixes{"std::vector<",
+                                                       "std::_Vector_base<",
+                                                       "std::span<",
+                                                       "std::__1::vector<",
+                                                       "std::__1::span<",
+                                                       "__gnu_cxx::__normal_iterator<",
+                                                       "std::_Deque_iterator<",
+                                                       "alloc::vec::Vec<",
+                                                       "core::slice::iter::",
+                                                       "alloc::boxed::Box<[",
+                                                       "&[",
+                                                       "&mut [",
+                                                       "[]"};
+  take_until(name, ' ');
+  return std::any_of(kPrefixes.begin(), kPrefixes.end(),
+                     [name](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
 u64 fingerprint_of(const Type& type) {
   u64 hash = hash_bytes(type.name, type.size);
   for (const Member& member : type.members) {
@@ -152,34 +184,90 @@ Type& TypeTable::make(Dwarf_Die die, int depth) {
     type.size = size_of_array(die, element.size);
   }
   if (type.size > kMaxSize) type.size = 0;
-  if (type.has_members()) add_members(type, die, depth);
+  if (type.has_members()) {
+    add_members(type, die, depth);
+    type.stored = stored_in(type, die, depth);
+    type.is_sequence = is_sequence(type.name);
+  }
+  type.is_signed = die::number(die, DW_AT_encoding) == DW_ATE_signed;
   type.fingerprint = fingerprint_of(type);
   return type;
 }
 
-void TypeTable::add_members(Type& type, Dwarf_Die die, int depth) {
+void TypeTable::add_member(Type& type, Dwarf_Die die, int depth) {
+  const bool is_base = die::tag(die) == DW_TAG_inheritance;
+  // Before DWARF 5, a static member is a member that is only declared.
+  if (!is_base && (die::tag(die) != DW_TAG_member || die::has(die, DW_AT_declaration))) return;
+  const auto offset = offset_of(die);
+  if (!offset) {
+    type.has_virtual_base = true;
+    return;
+  }
+  Member member;
+  member.name = die::name(die);
+  member.type_name = name_of(die::reference(die, DW_AT_type), 0);
+  member.type = &type_of(die, depth);
+  member.offset = *offset;
+  member.size = member.type->size;
+  member.bit_size = static_cast<u32>(die::number(die, DW_AT_bit_size).value_or(0));
+  member.is_base = is_base;
+  if (member.bit_size != 0) place_bit_field(member, die);
+  type.has_virtual_base |= is_base && member.type->has_virtual_base;
+  if (member.offset <= type.size) type.members.push_back(std::move(member));
+}
+
+// Rust describes each variant as a struct the size of the whole enum. The tag may have no bytes of
+// its own, as in Option<Box<T>>, where it is the pointer's being null.
+void TypeTable::add_variants(Type& type, Dwarf_Die variant_part, int depth) {
+  type.kind = Kind::kUnion;
+  if (type.name.starts_with("struct ")) type.name.replace(0, std::strlen("struct"), "enum");
+  die::for_each_child(variant_part, [&](Dwarf_Die variant) {
+    if (die::tag(variant) != DW_TAG_variant) return;
+    die::for_each_child(variant, [&](Dwarf_Die member) { add_member(type, member, depth); });
+  });
+  const auto tag = die::reference(variant_part, DW_AT_discr);
+  const auto offset = tag ? offset_of(*tag) : std::nullopt;
+  if (!offset) return;
+  for (const Member& variant : type.members) {
+    for (const Member& field : variant.type->members) {
+      if (*offset - variant.offset - field.offset < field.size) return;
+    }
+  }
+  const size_t variants = type.members.size();
+  add_member(type, *tag, depth);
+  if (type.members.size() > variants) type.members.back().name = "(tag)";
+}
+
+// Node containers keep their value in a template such as __aligned_membuf<T>, which has nothing but
+// the bytes for one T.
+const Type* TypeTable::stored_in(const Type& type, Dwarf_Die die, int depth) {
+  const auto takes_room = [](const Member& member) {
+    return !member.is_base || !member.type->members.empty();
+  };
+  if (std::ranges::count_if(type.members, takes_room) != 1 ||
+      !is_only_bytes(*std::ranges::find_if(type.members, takes_room)->type)) {
+    return nullptr;
+  }
+  std::vector<Dwarf_Die> parameters;
   die::for_each_child(die, [&](Dwarf_Die child) {
-    const bool is_base = die::tag(child) == DW_TAG_inheritance;
-    // Before DWARF 5, a static member is a member that is only declared.
-    if (!is_base && (die::tag(child) != DW_TAG_member || die::has(child, DW_AT_declaration))) {
-      return;
+    const int tag = die::tag(child);
+    if (tag == DW_TAG_template_type_parameter || tag == DW_TAG_template_value_parameter) {
+      parameters.push_back(child);
     }
-    const auto offset = offset_of(child);
-    if (!offset) {
-      type.has_virtual_base = true;
-      return;
-    }
-    Member member;
-    member.name = die::name(child);
-    member.type_name = name_of(die::reference(child, DW_AT_type), 0);
-    member.type = &type_of(child, depth);
-    member.offset = *offset;
-    member.size = member.type->size;
-    member.bit_size = static_cast<u32>(die::number(child, DW_AT_bit_size).value_or(0));
-    member.is_base = is_base;
-    if (member.bit_size != 0) place_bit_field(member, child);
-    type.has_virtual_base |= is_base && member.type->has_virtual_base;
-    if (member.offset <= type.size) type.members.push_back(std::move(member));
+  });
+  if (parameters.size() != 1 || die::tag(parameters[0]) != DW_TAG_template_type_parameter) {
+    return nullptr;
+  }
+  const Type& stored = type_of(parameters[0], depth);
+  return stored.size == type.size ? &stored : nullptr;
+}
+
+void TypeTable::add_members(Type& type, Dwarf_Die die, int depth) {
+  const bool is_struct = type.kind == Kind::kStruct;
+  die::for_each_child(die, [&](Dwarf_Die child) {
+    if (die::tag(child) != DW_TAG_variant_part) return add_member(type, child, depth);
+    // Other languages put fields of their own beside the variants, which a union cannot hold.
+    if (is_struct && type.members.empty()) add_variants(type, child, depth);
   });
   std::stable_sort(type.members.begin(), type.members.end(),
                    [](const Member& a, const Member& b) { return a.offset < b.offset; });

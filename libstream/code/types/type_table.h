@@ -15,6 +15,7 @@ class TypeTable {
 
   // For a function, this is the type that it returns.
   const Type& type_of(Dwarf_Die owner) { return type_of(owner, 0); }
+  const Type& defined_by(Dwarf_Die die) { return get(die, 0); }
   // The target is what a pointer points to, or what a function type returns.
   const Type& target_of(const Type& type);
 
@@ -23,6 +24,9 @@ class TypeTable {
   Type& get(Dwarf_Die die, int depth);
   Type& make(Dwarf_Die die, int depth);
   void add_members(Type& type, Dwarf_Die die, int depth);
+  void add_member(Type& type, Dwarf_Die die, int depth);
+  void add_variants(Type& type, Dwarf_Die variant_part, int depth);
+  const Type* stored_in(const Type& type, Dwarf_Die die, int depth);
   std::string name_of(std::optional<Dwarf_Die> die, int depth);
 
   Catalog& catalog_;

@@ -9,6 +9,8 @@
 #include "code/elf/file.h"
 #include "code/types/type.h"
 
+struct Dwarf_CU;
+
 namespace perfpipe::types {
 
 // This stands for the canonical frame address among DWARF's register numbers.
@@ -41,6 +43,7 @@ struct Scope {
   std::string_view name;  // empty for a block
   std::vector<elf::CodeRange> ranges;
   std::vector<Variable> variables;
+  Dwarf_CU* source_unit = nullptr;  // after link-time optimisation, not the one that has the code
 
   bool contains(ElfAddress address) const {
     return std::any_of(ranges.begin(), ranges.end(),

@@ -3,6 +3,35 @@
 #include "code/types/variable_scopes.h"
 
 namespace perfpipe::types {
+namespace {
+
+// Members nest this deep in few programs, and the bound keeps the search short in all.
+constexpr int kMaxNesting = 6;
+
+void find_embeddings(const Type& inner, const Type& within, Embedding place, int depth,
+                     std::vector<Embedding>& found) {
+  for (const Member& member : within.members) {
+    const Type& type = *member.type;
+    const Embedding here{place.outer, place.offset + member.offset, &member};
+    if (type.fingerprint == inner.fingerprint) {
+      found.push_back(here);
+    } else if (type.size >= inner.size && depth < kMaxNesting) {
+      find_embeddings(inner, type, here, depth + 1, found);
+    }
+  }
+}
+
+}  // namespace
+
+const std::vector<Embedding>& VariableIndex::embeddings_of(const Type& inner, Dwarf_CU* unit) {
+  const auto [entry, is_new] = embeddings_.try_emplace({unit, inner.fingerprint});
+  if (!is_new) return entry->second;
+  for (const Dwarf_Die record : catalog_.records_in(unit)) {
+    const Type& outer = types_.defined_by(record);
+    find_embeddings(inner, outer, {.outer = &outer}, 0, entry->second);
+  }
+  return entry->second;
+}
 
 std::optional<Global> VariableIndex::walked_global_at(ElfAddress address) {
   const auto below = catalog_.global_at_or_below(address);

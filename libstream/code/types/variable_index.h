@@ -20,6 +20,13 @@ struct Callee {
   bool returns = true;
 };
 
+// An object of some type lies at this offset in an `outer`.
+struct Embedding {
+  const Type* outer = nullptr;
+  u64 offset = 0;
+  const Member* member = nullptr;  // the one that it is, at whatever depth
+};
+
 // This index tells what an object's DWARF says about its data. It owns all that it returns.
 class VariableIndex {
  public:
@@ -40,6 +47,9 @@ class VariableIndex {
     return callee(catalog_.external(name));
   }
 
+  // Code can name only the types of its own unit, so only those are searched.
+  const std::vector<Embedding>& embeddings_of(const Type& inner, Dwarf_CU* unit);
+
   const Type& target_of(const Type& type) { return types_.target_of(type); }
 
  private:
@@ -50,6 +60,7 @@ class VariableIndex {
   Catalog catalog_;
   TypeTable types_{catalog_};
   std::map<const void*, FunctionScopes> functions_;
+  std::map<std::pair<Dwarf_CU*, u64>, std::vector<Embedding>> embeddings_;  // by fingerprint
 };
 
 }  // namespace perfpipe::types

@@ -26,6 +26,15 @@ std::optional<u8> frame_base_of(Dwarf_Die function) {
   return std::nullopt;
 }
 
+Dwarf_CU* source_unit_of(Dwarf_Die scope) {
+  for (int step = 0; step < die::kMaxOrigins; ++step) {
+    const auto origin = die::own_reference(scope, DW_AT_abstract_origin);
+    if (!origin) break;
+    scope = *origin;
+  }
+  return scope.cu;
+}
+
 // This removes the leading operations that only add constants, and returns their sum.
 u64 take_addend(Dwarf_Attribute attribute, Ops& ops) {
   u64 sum = 0;
@@ -66,7 +75,7 @@ class ScopeReader {
     if (!die::has(die, DW_AT_low_pc) && !die::has(die, DW_AT_ranges)) ranges = outer;
 
     const size_t index = result_.scopes.size();
-    result_.scopes.push_back({die::name(die), ranges, {}});
+    result_.scopes.push_back({die::name(die), ranges, {}, source_unit_of(die)});
     die::for_each_child(die, [&](Dwarf_Die child) { read_child(child, index, ranges, depth); });
   }
 

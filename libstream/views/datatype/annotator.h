@@ -5,8 +5,11 @@
 
 namespace perfpipe::datatype {
 
+// These are the fields of `data` in NDJSON that say what was touched.
+Fields fields_of(const Hit& hit);
+
 // The annotator types each sample and counts it. Given a next sink, it passes everything on, each
-// sample with a `data` field.
+// sample with a `data` field in place of its registers.
 class Annotator final : public Sink {
  public:
   Annotator(objects::Finder& finder, const Log& log, Sink* next)
@@ -24,6 +27,7 @@ class Annotator final : public Sink {
   Attributor attributor_;
   Profile profile_;
   Sink* next_;
+  const Recording* recording_ = nullptr;
 };
 
 }  // namespace perfpipe::datatype

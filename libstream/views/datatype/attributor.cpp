@@ -1,7 +1,5 @@
 #include "views/datatype/attributor.h"
 
-#include <elf.h>
-
 #include <algorithm>
 
 namespace perfpipe::datatype {
@@ -24,17 +22,33 @@ Attribution Attributor::attribute(const Sample& sample) {
   }
   const auto [entry, is_new] = current_->sites.try_emplace({frame->id, skid, event.timing});
   FrameSite& known = entry->second;
-  if (is_new) known = analyse_frame(*frame, skid, sample, event.timing);
+  if (is_new || (known.object != nullptr && known.object->binary().has_changed()))
+    known = analyse_frame(*frame, skid, sample, event.timing);
 
   result.hit.why = known.why;
   if (known.site != nullptr) {
     const bool has_address = event.timing != Timing::kTimer && sample.addr.value_or(0) != 0;
-    result.hit = resolve(*known.program, *known.site,
-                         {event, ip, has_address ? sample.addr : std::nullopt, &sample.regs});
+    const auto [hit, address, is_store] =
+        resolve(known.object->program(), *known.site,
+                {event, ip, has_address ? sample.addr : std::nullopt, &sample.regs});
+    result.hit = hit;
+    result.address = address;
     result.is_exact = known.site->is_exact;
+    result.is_store = is_store;
+    result.accessor = {&known.object->binary(), known.site->instruction.address};
   }
   if (log_.enabled(Topic::kTypeProfile)) trace(known, result.hit);
   return result;
+}
+
+Hit Attributor::touched_by(const Accessor& accessor) {
+  const auto& [binary, address] = accessor;
+  TypedBinary& object = typed(*binary);
+  const Site* site = object.site_at(address, Timing::kFault);
+  if (site == nullptr) return {.why = Why::kNoDebugInfo};
+  const Registers none;
+  return resolve(object.program(), *site, {{Timing::kFault}, static_cast<u64>(address), {}, &none})
+      .hit;
 }
 
 Attributor::FrameSite Attributor::analyse_frame(const Frame& frame, i64 skid, const Sample& sample,
@@ -48,45 +62,18 @@ Attributor::FrameSite Attributor::analyse_frame(const Frame& frame, i64 skid, co
   if (frame.kernel) return failure(Why::kKernel);
   if (frame.jit || !frame.dso_off || !frame.object->is_file()) return failure(Why::kNoObject);
 
-  Object* object = object_of(frame, sample);
-  if (object == nullptr) return failure(Why::kNoFile);
-  if (object->why != Why::kNone) return failure(object->why);
-  Program& program = *object->program;
-  // A sampled address that is not in the frame's file has left that file's code.
-  const auto address =
-      object->file->address_of(FileOffset{static_cast<u64>(*frame.dso_off) + skid});
-  if (!address) return failure(Why::kNoObject);
-  const types::FunctionScopes* function = program.variables().function_at(*address);
-  if (function == nullptr) return failure(Why::kNoDebugInfo);
-
-  const auto [site, is_new] = object->sites.try_emplace({*address, timing});
-  if (is_new) {
-    const auto [analysis, is_first] = object->functions.try_emplace(function, program, *function);
-    if (is_first && log_.enabled(Topic::kTypeProfile)) analysis->second.trace(log_);
-    site->second = analyse_site(analysis->second, *address, timing, log_);
-  }
-  return {Why::kNone, &program, &site->second, {}};
-}
-
-Attributor::Object* Attributor::object_of(const Frame& frame, const Sample& sample) {
-  const auto [known, is_new] = current_->objects.try_emplace(frame.object->key());
-  if (!is_new) return known->second;
-  objects::Binary* binary =
-      finder_.find(*frame.object, current_->recording.origin(), sample.time).binary;
-  if (binary == nullptr) return nullptr;
-
-  Object& object = *(known->second = &objects_[binary]);
-  if (object.file != nullptr) return &object;
-  object.file = &binary->file();
-  if (object.file->machine() != EM_X86_64 || object.file->word_size() != sizeof(u64)) {
-    object.why = Why::kOtherArchitecture;
-  } else if (elf::File* debug = binary->debug_file();
-             debug != nullptr && debug->dwarf() != nullptr) {
-    object.program = std::make_unique<Program>(*object.file, *debug);
-  } else {
-    object.why = Why::kNoDebugInfo;
-  }
-  return &object;
+  const FileOffset offset{static_cast<u64>(*frame.dso_off) + skid};
+  const auto analyse = [&](objects::Binary& binary) {
+    TypedBinary& object = typed(binary);
+    if (object.why() != Why::kNone) return failure(object.why());
+    // A sampled address that is not in the frame's file has left that file's code.
+    const auto address = binary.file().address_of(offset);
+    if (!address) return failure(Why::kNoObject);
+    const Site* site = object.site_at(*address, timing);
+    return site != nullptr ? FrameSite{Why::kNone, &object, site, {}} : failure(Why::kNoDebugInfo);
+  };
+  objects::Found& found = current_->files.find(*frame.object, *frame.dso_off, sample.time);
+  return finder_.ask_unchanged(found.binary, analyse).value_or(failure(Why::kNoFile));
 }
 
 // Each outcome at an address is told once.

@@ -8,11 +8,11 @@ namespace {
 constexpr std::array<Explanation, kWhyCount> kExplanations{{
     {},
     {"not-a-data-event", "the event does not point at a memory access",
-     "record a timer or page faults: pcap-rec -d -e cpu-clock:u, or -d -e page-faults:u -c 1"},
+     "record a timer or page faults: -e cpu-clock:u, or -e page-faults:u -c 1"},
     {"other-architecture", "the code is not x86-64, the only architecture that is decoded",
      "record an x86-64 build; psym and pfold work on this recording as it is"},
     {"kernel", "the sample is in the kernel",
-     "record user code: pcap-rec -d -e cpu-clock:u, or -d -e page-faults:u -c 1"},
+     "record user code: -e cpu-clock:u, or -e page-faults:u -c 1"},
     {"no-object", "the code is in no file, or the frame lacks dso_off",
      "use psym's output as it is, from a program that is compiled ahead of time"},
     {"no-file", "the file that ran is missing or has changed",
@@ -27,10 +27,10 @@ constexpr std::array<Explanation, kWhyCount> kExplanations{{
     {"address-mismatch", "the instruction does not touch the sampled address", ""},
     {"unnamed-data", "static data that is no variable, such as a constant or a jump table", ""},
     {"no-variable", "no variable or typed pointer leads to the address",
-     "build with -g rather than -g1, and record with pcap-rec -d"},
+     "if it was built with -g1, build with -g"},
     {"bad-offset", "the offset is outside the type or in its padding, as after a cast", ""},
-    {"unknown-index", "an index that is not known decides the member",
-     "record with pcap-rec -d, and leave out psym --merge"},
+    {"misfit", "the width or kind of the access does not fit the member, as after a cast", ""},
+    {"unknown-index", "an index that is not known decides the member", ""},
     {"ambiguous", "several types or members fit", ""},
 }};
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profile/wording.h"
+
 namespace perfpipe::datatype {
 namespace {
 
@@ -26,7 +28,7 @@ std::string advice_on_failures(const EventCounts& counts) {
   if (most == 0 && has_none) {
     return fmt::format(
         "none of the {} samples of {} is on a data access that could be typed; --stat gives the "
-        "reasons. Record for longer, or with: pcap-rec -d -e page-faults:u -c 1",
+        "reasons. Record for longer, or another event",
         counts.samples, counts.event);
   }
   if (!has_none && most * 4 < counts.samples) return "";
@@ -39,12 +41,26 @@ std::string advice_on_failures(const EventCounts& counts) {
 
 }  // namespace
 
+std::string label_of(const Type& type, std::string_view name) {
+  if (name.empty()) return type.name;
+  return fmt::format("{}{} {}", type.name, type.has_members() ? ":" : "", name);
+}
+
+std::string_view name_of(const Hit& hit) {
+  return hit.whole->type().has_members() ? std::string_view(hit.part->path()) : hit.variable;
+}
+
 bool TypeCounts::is_called(std::string_view name) const {
   const auto matches = [name](std::string_view full) { return name_matches(full, name); };
   return std::any_of(wholes.begin(), wholes.end(), [&](const Part* whole) {
     const std::vector<std::string>& aliases = whole->type().typedef_names;
     return matches(whole->type().name) || std::any_of(aliases.begin(), aliases.end(), matches);
   });
+}
+
+bool EventCounts::could_use_values() const {
+  const auto failures = [this](Why why) { return by_outcome[static_cast<size_t>(why)]; };
+  return typed() + failures(Why::kNoVariable) + failures(Why::kUnknownIndex) > 0;
 }
 
 std::vector<const TypeCounts*> EventCounts::hottest_first() const {
@@ -57,7 +73,7 @@ std::vector<const TypeCounts*> EventCounts::hottest_first() const {
   return sorted;
 }
 
-void Profile::add(const Sample& sample, const Attribution& attribution) {
+void Profile::add(const Sample& sample, const EventAttr* attr, const Attribution& attribution) {
   auto counts = std::find_if(events_.begin(), events_.end(),
                              [&](const EventCounts& one) { return one.event == sample.event; });
   if (counts == events_.end()) {
@@ -68,7 +84,8 @@ void Profile::add(const Sample& sample, const Attribution& attribution) {
   const u64 count = sample.count.value_or(1);
   counts->samples += count;
   counts->by_outcome[static_cast<size_t>(hit.why)] += count;
-  if (!sample.addr && sample.regs.empty()) counts->without_values += count;
+  if (sample.addr.value_or(0) == 0 && sample.regs.empty()) counts->without_values += count;
+  counts->was_recorded_with_data |= sample.addr || (attr != nullptr && attr->has_addresses);
   if (!hit) {
     if (explain(hit.why).remedy.empty()) return;
     const bool is_objects_fault = hit.why >= Why::kNoFile;
@@ -84,10 +101,21 @@ void Profile::add(const Sample& sample, const Attribution& attribution) {
     type.wholes.push_back(hit.whole);
   }
   type.samples += count;
-  type.by_part[hit.part] += count;
+  const Accesses accesses = attribution.is_store ? Accesses{0, count} : Accesses{count, 0};
+  type.by_part[hit.part] += accesses;
+  MemberCounts& member = type.by_name[name_of(hit)];
+  member.accesses += accesses;
+  member.by_accessor[attribution.accessor] += accesses;
+  counts->sharing.add(sample, attribution);
   if (attribution.is_exact) return;
   type.inferred += count;
   counts->inferred += count;
+}
+
+std::vector<std::string> Profile::shortfalls() const {
+  u64 samples = 0;
+  for (const EventCounts& counts : events_) samples += counts.samples;
+  return profile::describe(losses_, samples);
 }
 
 bool Profile::has_typed_samples() const {
@@ -104,11 +132,13 @@ std::vector<std::string> Profile::advice() const {
     if (std::string line = advice_on_failures(counts); !line.empty()) {
       lines.push_back(std::move(line));
     }
-    if (counts.typed() > 0 && counts.without_values == counts.samples) {
+    if (counts.without_values == counts.samples && counts.could_use_values()) {
       lines.push_back(fmt::format(
-          "the samples of {} have no addresses or registers, so only the code was used; for more, "
-          "record with pcap-rec -d and leave out psym --merge",
-          counts.event));
+          "the samples of {} have no addresses or registers, so only the code was used; {}",
+          counts.event,
+          counts.was_recorded_with_data
+              ? "psym --merge and ptype --json drop them, and perf record needs --user-regs"
+              : "for more, record with pcap-rec -d"));
     }
   }
   return lines;

@@ -3,168 +3,212 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "views/datatype/layout_table.h"
 
 namespace perfpipe::datatype {
 namespace {
 
-constexpr u64 kCacheLine = 64;
-constexpr size_t kIndent = 4;
-constexpr size_t kRuleWidth = 76;
+constexpr size_t kMostTypes = 10;
+constexpr size_t kMostMembers = 15;
+constexpr size_t kMostPlaces = 3;
+constexpr size_t kMostSharedLines = 5;
+constexpr size_t kMostWriters = 8;
+// A type or member is cold if it has less than this part of the typed samples.
+constexpr u64 kColdDivisor = 200;
 
-// A route leads from a whole type down to a part, and is the same in every unit's copy of the type.
-using Route = std::vector<size_t>;
-
-Route route_to(const Part& part) {
-  if (part.parent() == nullptr) return {};
-  Route route = route_to(*part.parent());
-  if (part.member() != nullptr) route.push_back(&part - part.parent()->children().data());
-  return route;
+std::string position_of(const objects::Function& function) {
+  if (function.line == 0) return "";
+  return fmt::format(" {}:{}", base_name(function.file), function.line);
 }
 
-std::string declaration_of(const types::Member& member) {
-  if (member.bit_size != 0) {
-    return fmt::format("{} {}:{}", member.type_name, member.name, member.bit_size);
+// The text looks like "run main.c:12, in push list.h:40".
+std::string place_of(const Accessor& accessor) {
+  const auto& [binary, address] = accessor;
+  const objects::Description code = binary->describe(address, {.lines = true});
+  if (binary->has_changed()) return "(in a file that has since been overwritten)";
+  std::string text = std::string(code.physical.name) + position_of(code.physical);
+  if (code.inlined.empty()) return text;
+  return fmt::format("{}, in {}{}", text, code.inlined.front().name,
+                     position_of(code.inlined.front()));
+}
+
+void describe(const FalseSharing& sharing, const EventCounts& event, bool shows_all,
+              std::vector<std::string>& lines) {
+  lines.push_back(fmt::format(
+      "False sharing ({:.1f}%): {} threads write different members of one cache line of the {} at "
+      "{:#x}",
+      event.percent(sharing.stores()), sharing.writers.size(), printable(sharing.type->name),
+      sharing.object));
+  const size_t shown = std::min(sharing.writers.size(), shows_all ? SIZE_MAX : kMostWriters);
+  for (const FalseSharing::Writer& writer : std::span(sharing.writers).first(shown)) {
+    std::string members;
+    for (const auto& [offset, path] : writer.members) {
+      members += fmt::format("{}{} (offset {})", members.empty() ? "" : ", ", path, offset);
+    }
+    lines.push_back(fmt::format("{:>6.1f}%  thread {} ({}) writes {}", event.percent(writer.stores),
+                                writer.tid, printable(writer.comm), printable(members)));
   }
-  if (member.name.empty()) return member.type_name;
-  // Dimensions follow the name.
-  const std::string_view type = member.type_name;
-  const bool has_dimensions = type.ends_with(']');
-  const size_t split = has_dimensions ? type.find('[', type.find_last_of(">*&") + 1) : type.size();
-  return fmt::format("{} {}{}", type.substr(0, split), member.name,
-                     type.substr(std::min(split, type.size())));
+  if (shown < sharing.writers.size()) {
+    lines.push_back(fmt::format("{:9}and {} more", "", sharing.writers.size() - shown));
+  }
 }
 
-class LayoutWriter {
+class ReportWriter {
  public:
-  LayoutWriter(const TypeCounts& counts, io::Output& output) : counts_(counts), output_(output) {
-    for (const auto& [part, samples] : counts.by_part) {
-      Route route = route_to(*part);
-      const bool is_choice = part->parent() != nullptr && part->member() == nullptr;
-      if (is_choice) choices_[route][{part->offset(), part->path()}] += samples;
-      for (;; route.pop_back()) {
-        samples_[route] += samples;
-        if (route.empty()) break;
+  ReportWriter(const EventCounts& event, const ReportOptions& options, io::Output& output)
+      : event_(event), options_(options), output_(output), types_(event.hottest_first()) {
+    if (options.only_type.empty()) return;
+    std::erase_if(types_,
+                  [&](const TypeCounts* one) { return !one->is_called(options.only_type); });
+  }
+
+  bool write() {
+    if (types_.empty()) return false;
+    output_.print("Event: {}\n{:.1f}% of its {} samples are on data of a known type.\n",
+                  printable(event_.event), event_.percent(event_.typed()), event_.samples);
+    if (event_.inferred != 0) {
+      output_.print("{}:\n{} of them are inferred, by stepping back one instruction.\n", kLateBlame,
+                    event_.inferred);
+    }
+    output_.put('\n');
+    write_false_sharing();
+    const size_t shown = how_many(types_, kMostTypes, [](auto* type) { return type->samples; });
+    write_types(shown);
+    write_members();
+    for (const TypeCounts* type : std::span(types_).first(shown)) {
+      if (type->type().has_members()) write_layout(event_, *type, !shows_all(), output_);
+    }
+    return true;
+  }
+
+ private:
+  struct Member {
+    std::string label;
+    const MemberCounts* counts;
+  };
+
+  bool shows_all() const { return options_.shows_all || !options_.only_type.empty(); }
+
+  // The list is in order of samples, and its first entry is always shown.
+  template <class List, class Samples>
+  size_t how_many(const List& list, size_t most, Samples samples_of) const {
+    if (shows_all()) return list.size();
+    size_t count = 1;
+    while (count < std::min(list.size(), most) &&
+           samples_of(list[count]) * kColdDivisor >= event_.typed()) {
+      ++count;
+    }
+    return count;
+  }
+
+  void heading(std::string_view what) {
+    output_.print("{:>7}{:>9}{:>9}  {}\n", "share", "loads", "stores", what);
+  }
+  void row(const Accesses& accesses, std::string_view text, size_t indent = 0) {
+    output_.print("{:>6.1f}%{:>9}{:>9}  {:{}}{}\n", event_.percent(accesses.samples()),
+                  accesses.loads, accesses.stores, "", indent, printable(text));
+  }
+
+  void write_false_sharing() {
+    size_t shown = 0;
+    for (const FalseSharing& sharing : event_.sharing.findings()) {
+      const auto is_it = [&](auto* one) { return typeflow::same_type(one->type(), *sharing.type); };
+      if (std::none_of(types_.begin(), types_.end(), is_it)) continue;
+      if (++shown > kMostSharedLines && !shows_all()) continue;
+      std::vector<std::string> lines;
+      describe(sharing, event_, shows_all(), lines);
+      for (const std::string& line : lines) output_.print("{}\n", line);
+    }
+    if (shown > kMostSharedLines && !shows_all()) {
+      output_.print("{} more lines are shared in that way; --all shows them.\n",
+                    shown - kMostSharedLines);
+    }
+    if (shown != 0) {
+      output_.print("Give each thread's members {} bytes of their own.\n\n", kCacheLine);
+    }
+  }
+
+  void write_types(size_t shown) {
+    heading("type");
+    Accesses rest;
+    for (size_t index = 0; index < types_.size(); ++index) {
+      Accesses accesses;
+      for (const auto& entry : types_[index]->by_name) accesses += entry.second.accesses;
+      if (index < shown) row(accesses, types_[index]->type().name);
+      if (index >= shown) rest += accesses;
+    }
+    if (shown < types_.size())
+      row(rest, fmt::format("({} more, which --all shows)", types_.size() - shown));
+    output_.put('\n');
+  }
+
+  void write_members() {
+    std::vector<Member> members;
+    for (const TypeCounts* type : types_) {
+      for (const auto& [name, counts] : type->by_name) {
+        members.push_back({label_of(type->type(), name), &counts});
       }
     }
-  }
-
-  void write() {
-    const Type& type = counts_.type();
-    output_.print("Annotate type: '{}' in {} ({} samples):\n{:=<{}}\n", printable(type.name),
-                  printable(counts_.object_path), counts_.samples, "", kRuleWidth);
-    output_.print("{:>11}{:>11}{:>11}  field\n", "samples", "offset", "size");
-    row(counts_.samples, 0, type.size, type.name + (type.has_members() ? " {" : ""));
-    if (type.has_members()) {
-      write_members(*counts_.wholes.front());
-      remark("};");
-    }
-    if (counts_.inferred != 0) {
-      remark(fmt::format("/* {} inferred, by stepping back one instruction */", counts_.inferred));
+    const auto samples_of = [](const Member& member) { return member.counts->accesses.samples(); };
+    std::stable_sort(members.begin(), members.end(), [&](const Member& a, const Member& b) {
+      return samples_of(a) > samples_of(b);
+    });
+    heading("member, and the code that touches it");
+    for (const Member& member :
+         std::span(members).first(how_many(members, kMostMembers, samples_of))) {
+      row(member.counts->accesses, member.label);
+      write_places(*member.counts);
     }
     output_.put('\n');
   }
 
- private:
-  void write_members(const Part& owner) {
-    const Type& type = owner.type().without_array();
-    const auto choices = choices_.find(route_);
-    ++depth_;
-    u64 end = owner.offset();
-    for (const Part& child : owner.children()) {
-      write_gap(type, end, child.offset());
-      write_boundaries_up_to(child.offset());
-      route_.push_back(&child - owner.children().data());
-      write_member(child);
-      route_.pop_back();
-      end = std::max(end, child.offset() + child.member()->size);
-    }
-    // A derived class may put its own members in the padding at the end of a base.
-    if (owner.member() == nullptr || !owner.member()->is_base) {
-      write_gap(type, end, owner.offset() + type.size);
-    }
-    if (choices != choices_.end()) {
-      for (const auto& [choice, samples] : choices->second) {
-        output_.print("{:>11}{:>11}{:>11}  {:{}}/* one of {} */\n", samples, choice.first, "", "",
-                      depth_ * kIndent, printable(choice.second));
-      }
-    }
-    --depth_;
+  void write_places(const MemberCounts& member) {
+    std::map<std::string, Accesses> by_place;
+    for (const auto& [accessor, accesses] : member.by_accessor)
+      by_place[place_of(accessor)] += accesses;
+    std::vector<std::pair<std::string, Accesses>> places(by_place.begin(), by_place.end());
+    const auto samples_of = [](const auto& place) { return place.second.samples(); };
+    std::stable_sort(places.begin(), places.end(),
+                     [&](const auto& a, const auto& b) { return samples_of(a) > samples_of(b); });
+    places.resize(how_many(places, kMostPlaces, samples_of));
+    for (const auto& [place, accesses] : places) row(accesses, place, 4);
   }
 
-  void write_member(const Part& part) {
-    const types::Member& member = *part.member();
-    const auto found = samples_.find(route_);
-    const u64 samples = found == samples_.end() ? 0 : found->second;
-    // Deep within a library's classes, members that nothing touched would bury the rest.
-    const bool is_opened = !part.children().empty() && (samples != 0 || depth_ == 1);
-    const std::string text = declaration_of(member);
-    row(samples, part.offset(), member.size, text + (is_opened ? " {" : ";"));
-    if (!is_opened) return;
-    write_members(part);
-    remark("};");
-  }
-
-  void write_gap(const Type& owner, u64 from, u64 to) {
-    if (from >= to) return;
-    const std::string_view what =
-        owner.has_virtual_base ? "padding or virtual base" : "padding hole";
-    remark(
-        fmt::format("/* {}: {} byte{} at {} */", what, to - from, to - from == 1 ? "" : "s", from));
-  }
-
-  void write_boundaries_up_to(u64 offset) {
-    const u64 line = offset / kCacheLine;
-    if (line <= cache_line_) return;
-    cache_line_ = line;
-    const u64 behind = offset % kCacheLine;
-    remark(fmt::format("/* --- cache line {} boundary, offset {}{} --- */", line, line * kCacheLine,
-                       behind == 0 ? "" : fmt::format(", was {} bytes ago", behind)));
-  }
-
-  void row(u64 samples, u64 offset, u64 size, std::string_view text) {
-    output_.print("{:>11}{:>11}{:>11}  {:{}}{}\n", samples, offset, size, "", depth_ * kIndent,
-                  printable(text));
-  }
-  void remark(std::string_view text) {
-    output_.print("{:{}}{}\n", "", 35 + depth_ * kIndent, text);
-  }
-
-  const TypeCounts& counts_;
+  const EventCounts& event_;
+  const ReportOptions& options_;
   io::Output& output_;
-  std::map<Route, u64> samples_;  // those on the members within included
-  std::map<Route, std::map<std::pair<u64, std::string_view>, u64>> choices_;
-  Route route_;
-  size_t depth_ = 0;
-  u64 cache_line_ = 0;
+  std::vector<const TypeCounts*> types_;  // hottest first
 };
 
 }  // namespace
 
-size_t write_layouts(const Profile& profile, std::string_view only_type, io::Output& output) {
-  size_t written = 0;
-  for (const EventCounts& counts : profile.events()) {
-    bool needs_heading = profile.events().size() > 1;
-    for (const TypeCounts* type : counts.hottest_first()) {
-      if (!only_type.empty() && !type->is_called(only_type)) continue;
-      if (std::exchange(needs_heading, false))
-        output.print("Event: {}\n\n", printable(counts.event));
-      LayoutWriter(*type, output).write();
-      ++written;
-    }
+bool write_report(const Profile& profile, const ReportOptions& options, io::Output& output) {
+  bool has_written = false;
+  for (const EventCounts& event : profile.events()) {
+    has_written |= ReportWriter(event, options, output).write();
   }
-  return written;
+  if (!has_written) return false;
+  for (const std::string& shortfall : profile.shortfalls())
+    output.print("Incomplete: {}.\n", shortfall);
+  return true;
+}
+
+std::vector<std::string> false_sharing(const Profile& profile) {
+  std::vector<std::string> lines;
+  for (const EventCounts& event : profile.events()) {
+    std::vector<FalseSharing> findings = event.sharing.findings();
+    findings.resize(std::min(findings.size(), kMostSharedLines));
+    for (const FalseSharing& sharing : findings) describe(sharing, event, false, lines);
+  }
+  return lines;
 }
 
 std::vector<std::string> statistics(const Profile& profile) {
   std::vector<std::string> lines;
   for (const EventCounts& counts : profile.events()) {
-    const auto share = [&](u64 part) {
-      return 100 * static_cast<double>(part) /
-             static_cast<double>(std::max<u64>(counts.samples, 1));
-    };
     lines.push_back(fmt::format("{}: {} of {} samples typed ({:.1f}%), {} exact and {} inferred",
                                 printable(counts.event), counts.typed(), counts.samples,
-                                share(counts.typed()), counts.typed() - counts.inferred,
+                                counts.percent(counts.typed()), counts.typed() - counts.inferred,
                                 counts.inferred));
     std::multimap<u64, Why, std::greater<>> failures;
     for (size_t why = 1; why < kWhyCount; ++why) {
@@ -172,7 +216,7 @@ std::vector<std::string> statistics(const Profile& profile) {
         failures.emplace(samples, static_cast<Why>(why));
     }
     for (const auto& [samples, why] : failures) {
-      lines.push_back(fmt::format("{:>11} {:5.1f}%  {:<21}  {}", samples, share(samples),
+      lines.push_back(fmt::format("{:>11} {:5.1f}%  {:<21}  {}", samples, counts.percent(samples),
                                   explain(why).name, explain(why).meaning));
     }
   }

@@ -5,9 +5,17 @@
 
 namespace perfpipe::datatype {
 
-// This writes each type's layout with the samples on each member, hottest type first, and returns
-// how many types that was. If `only_type` is not empty, others are left out.
-size_t write_layouts(const Profile& profile, std::string_view only_type, io::Output& output);
+struct ReportOptions {
+  std::string only_type;   // if not empty, others are left out
+  bool shows_all = false;  // cold types and members too
+};
+
+// For each event this ranks the types and members, tells of false sharing, and then writes the
+// layouts. The result is false if there is no type to show.
+bool write_report(const Profile& profile, const ReportOptions& options, io::Output& output);
+
+// These lines tell of false sharing as the report does.
+std::vector<std::string> false_sharing(const Profile& profile);
 
 // The lines give the share of samples that were typed, and a count for each reason for failure.
 std::vector<std::string> statistics(const Profile& profile);

@@ -21,11 +21,17 @@ class Resolver {
   Hit resolve() {
     if (!place_access()) return {.why = Why::kAddressMismatch};
     Hit hit;
-    for (const TypedPointer& typed : access_.pointers) hit = reconcile(hit, follow(typed));
+    for (const TypedPointer& typed : access_.pointers) {
+      hit = reconcile(hit, named(follow(typed), typed.value.name));
+    }
     // A struct pointer has one answer, whether its object is static, on the stack or on the heap.
     const bool is_settled =
         hit && hit.whole->type().has_members() && access_.address.is(Base::kObject);
-    if (!is_settled) hit = reconcile(hit, find_variable());
+    if (!is_settled) {
+      const Hit variable = find_variable();
+      hit = reconcile(hit, variable);
+      if (variable) hit = named(hit, variable.variable);
+    }
     if (hit.why == Why::kNoVariable && access_.address.is(Base::kStack)) {
       hit.why = Why::kStackOperation;
     }
@@ -38,7 +44,16 @@ class Resolver {
     return hit;
   }
 
+  std::optional<Address> address() const {
+    return start_ ? std::optional(*start_ + skipped_) : std::nullopt;
+  }
+
  private:
+  static Hit named(Hit hit, std::string_view variable) {
+    if (hit && !hit.whole->type().has_members()) hit.variable = variable;
+    return hit;
+  }
+
   // A sampled register is of use only if it still holds the value that the instruction found.
   std::optional<u64> value_of(disasm::Register reg) const {
     if (reg == disasm::kNoRegister) return 0;
@@ -92,7 +107,7 @@ class Resolver {
 
   bool is_in_image() const {
     return start_ ? program_.image().is_loaded(ElfAddress{*start_ - bias_})
-                  : access_.address.is(Base::kImage) && access_.address.is_exact();
+                  : access_.address.is(Base::kImage) && access_.address.offset > 0;
   }
 
   bool is_thread_local() const {
@@ -102,8 +117,8 @@ class Resolver {
   Hit follow(const TypedPointer& typed) const {
     typeflow::Layouts& layouts = program_.layouts();
     const Type& type = *typed.value.type;
-    const Hit from_code = layouts.behind_pointer(
-        {&type, typed.address.offset + skipped_, typed.address.stride}, usage_);
+    const Hit from_code =
+        layouts.behind_pointer((typed.address + Term::number(skipped_)).place(), usage_);
 
     // If the pointer's place in its object is known, the rest of the operand gives the offset.
     const auto size = static_cast<i64>(type.size);
@@ -118,11 +133,13 @@ class Resolver {
 
     const auto offset = static_cast<i64>(*distance + typed.value.offset + skipped_);
     if (offset >= 0 && (offset < size || type.is_open_ended())) {
-      return layouts.behind_pointer({&type, offset, 0}, usage_);
+      const Hit measured = layouts.behind_pointer({&type, offset, 0}, usage_);
+      // Only the code shows a stride, which may be what makes the access fit.
+      return measured.why == Why::kMisfit && from_code ? from_code : measured;
     }
     // Beyond the object there is an array of them only if the code indexes it as one.
     if (!from_code) return from_code;
-    const Hit measured = layouts.behind_pointer({&type, offset, size}, usage_);
+    const Hit measured = layouts.behind_pointer({&type, offset, size, true}, usage_);
     return measured.part == from_code.part ? measured : Hit{.why = Why::kBadOffset};
   }
 
@@ -147,7 +164,7 @@ class Resolver {
     // An address below the image is not one of its thread-local variables.
     if (in_image.offset > 0 || is_thread_local()) {
       if (const auto global = program_.global_under(in_image + skip)) {
-        return layouts.in_variable(global->second, usage_);
+        return named(layouts.in_variable(global->second, usage_), global->first.name);
       }
     }
 
@@ -155,7 +172,8 @@ class Resolver {
     Hit hit;
     for (const typeflow::StackVariable& variable : site_.stack_variables) {
       if (!variable.covers(on_stack)) continue;
-      hit = reconcile(hit, layouts.in_variable(variable.place_of(on_stack), usage_));
+      hit = reconcile(
+          hit, named(layouts.in_variable(variable.place_of(on_stack), usage_), variable.name));
     }
     return hit;
   }
@@ -173,22 +191,24 @@ class Resolver {
 
 }  // namespace
 
-Hit resolve(Program& program, const Site& site, const SampledValues& values) {
+Resolution resolve(Program& program, const Site& site, const SampledValues& values) {
   if (values.event.timing == Timing::kFault && values.address &&
       *values.address - values.ip < kMaxInstructionSize) {
-    return {.why = Why::kInstructionFetch};
+    return {{.why = Why::kInstructionFetch}};
   }
-  if (site.why != Why::kNone) return {.why = site.why};
+  if (site.why != Why::kNone) return {{.why = site.why}};
 
-  Hit result{.why = site.instruction.uses_stack() ? Why::kStackOperation : Why::kAddressMismatch};
+  Resolution result{
+      {.why = site.instruction.uses_stack() ? Why::kStackOperation : Why::kAddressMismatch}};
   size_t matches = 0;
   for (const Access& access : site.accesses) {
-    const Hit hit = Resolver(program, site, access, values).resolve();
+    Resolver resolver(program, site, access, values);
+    const Hit hit = resolver.resolve();
     if (hit.why == Why::kAddressMismatch) continue;
-    result = hit;
+    result = {hit, resolver.address(), access.memory.is_written};
     ++matches;
   }
-  return matches > 1 ? Hit{.why = Why::kAmbiguous} : result;
+  return matches > 1 ? Resolution{{.why = Why::kAmbiguous}} : result;
 }
 
 }  // namespace perfpipe::datatype

@@ -12,7 +12,12 @@ struct SampledValues {
   const Registers* registers = nullptr;
 };
 
-// The hit is the member that the sample touched, or says why that is not known.
-Hit resolve(Program& program, const Site& site, const SampledValues& values);
+struct Resolution {
+  Hit hit;                           // the member that the sample touched, or why that is not known
+  std::optional<Address> address{};  // of the access, if the sample shows it
+  bool is_store = false;
+};
+
+Resolution resolve(Program& program, const Site& site, const SampledValues& values);
 
 }  // namespace perfpipe::datatype

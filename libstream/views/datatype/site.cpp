@@ -1,6 +1,7 @@
 #include "views/datatype/site.h"
 
-#include "code/disasm/used_bits.h"
+#include "code/disasm/assembly.h"
+#include "code/typeflow/casts.h"
 #include "code/typeflow/interpreter.h"
 
 namespace perfpipe::datatype {
@@ -17,14 +18,33 @@ u32 with_fused_comparison(const disasm::FlowGraph& graph, u32 index) {
              : index;
 }
 
+// The head of a loop is reached once from outside, and in every round from the loop's end. So that
+// is where the time went, unless a way in has an access of its own to wait for.
+std::optional<u32> end_of_loop(const disasm::FlowGraph& graph, u32 sampled) {
+  const u32 head = graph.block_of(sampled);
+  if (graph.blocks()[head].has_unknown_entry) return std::nullopt;
+  std::optional<u32> end;
+  for (const u32 predecessor : graph.blocks()[head].predecessors) {
+    const u32 last = graph.blocks()[predecessor].end - 1;
+    if (graph.dominates(head, predecessor)) {
+      if (end) return std::nullopt;
+      end = last;
+      continue;
+    }
+    const disasm::Instruction& way_in = graph.instructions()[with_fused_comparison(graph, last)];
+    if (way_in.touches_memory() || way_in.uses_stack()) return std::nullopt;
+  }
+  return end;
+}
+
 std::optional<u32> accessing_instruction(const disasm::FlowGraph& graph, u32 sampled,
                                          Timing timing) {
   if (timing == Timing::kFault) return sampled;
   if (timing == Timing::kPrecise) return with_fused_comparison(graph, sampled);
   // A direct jump touches no data, so it cannot have set off a watchpoint.
   const bool is_watched = timing == Timing::kWatchpoint;
-  const auto previous =
-      is_watched ? graph.fell_through_from(sampled) : graph.sole_predecessor(sampled);
+  auto previous = is_watched ? graph.fell_through_from(sampled) : graph.sole_predecessor(sampled);
+  if (!previous && !is_watched) previous = end_of_loop(graph, sampled);
   if (graph.instructions()[sampled].repeats) {
     if (previous && graph.instructions()[*previous].touches_memory()) return std::nullopt;
     return sampled;
@@ -32,18 +52,20 @@ std::optional<u32> accessing_instruction(const disasm::FlowGraph& graph, u32 sam
   return previous && !is_watched ? with_fused_comparison(graph, *previous) : previous;
 }
 
+bool is_explained(const Access& access, Program& program) {
+  return std::any_of(access.pointers.begin(), access.pointers.end(), [&](const TypedPointer& one) {
+    const Hit hit = program.layouts().behind_pointer(one.address.place(), access.usage);
+    return hit.why != Why::kBadOffset && (!hit || hit.whole->type().has_members());
+  });
+}
+
 Access analyse_access(const typeflow::Analysis& analysis, u32 index, const disasm::Memory& memory,
-                      const typeflow::State& state) {
+                      const typeflow::State& state, const Log& log) {
   const disasm::FlowGraph& graph = analysis.graph();
   const disasm::Instruction& instruction = graph.instructions()[index];
-  const disasm::Block& block = graph.blocks()[graph.block_of(index)];
   Access access;
   access.memory = memory;
-  access.usage = {.width = memory.width,
-                  .bits = disasm::used_bits(graph.instructions_of(block), index - block.first),
-                  .is_plain_store = instruction.operation == disasm::Operation::kMove &&
-                                    instruction.writes_memory,
-                  .is_float = memory.is_float};
+  access.usage = analysis.usage_of(index, memory);
   // How far a string instruction has come is not known.
   if (instruction.repeats) return access;
   access.address = address_of(memory, state, analysis.program());
@@ -54,9 +76,12 @@ Access analyse_access(const typeflow::Analysis& analysis, u32 index, const disas
     if (!is_used || !pointer.is(Term::Base::kObject)) return;
     typeflow::State assumed = state;
     assumed.set(reg, pointer);
-    const Term address = address_of(memory, assumed, analysis.program());
-    if (address.is(Term::Base::kObject))
-      access.pointers.push_back({variable, reg, pointer, address});
+    Term address = address_of(memory, assumed, analysis.program());
+    if (!address.is(Term::Base::kObject)) return;
+    if (!address.is_exact() && address.type->has_members() && !address.place().wraps()) {
+      address.is_in_array |= analysis.indexes(*address.type);
+    }
+    access.pointers.push_back({variable, reg, pointer, address});
   };
   for (const disasm::Register reg : {memory.base, memory.index}) {
     if (reg != disasm::kNoRegister) add_pointer("", reg, state[reg]);
@@ -65,6 +90,12 @@ Access analyse_access(const typeflow::Analysis& analysis, u32 index, const disas
     const Term& tracked = state[pointer->reg];
     if (tracked.is_number() && tracked.is_exact()) continue;
     add_pointer(pointer->variable, pointer->reg, pointer->term);
+  }
+  if (memory.base != disasm::kNoRegister && !instruction.other_memory &&
+      !is_explained(access, analysis.program())) {
+    if (const auto cast = infer_cast(analysis, index, state[memory.base], log)) {
+      add_pointer("(cast)", memory.base, *cast);
+    }
   }
   return access;
 }
@@ -117,6 +148,8 @@ Site analyse_site(const typeflow::Analysis& analysis, ElfAddress ip, Timing timi
   const auto index = sampled ? accessing_instruction(graph, *sampled, timing) : std::nullopt;
   if (!index) {
     site.why = sampled ? Why::kAmbiguousPredecessor : Why::kUndecodable;
+    // Whichever call or jump led to a function's entry, it touched no data but the stack.
+    if (sampled && ip == analysis.function().entry()) site.why = Why::kStackOperation;
     return site;
   }
   const disasm::Instruction& instruction = site.instruction = graph.instructions()[*index];
@@ -144,7 +177,7 @@ Site analyse_site(const typeflow::Analysis& analysis, ElfAddress ip, Timing timi
   if (is_traced) trace_scopes(analysis.function(), instruction.address, log);
   for (const auto& memory : {instruction.memory, instruction.other_memory}) {
     if (!memory) continue;
-    site.accesses.push_back(analyse_access(analysis, *index, *memory, state));
+    site.accesses.push_back(analyse_access(analysis, *index, *memory, state, log));
     if (is_traced) trace_access(site.accesses.back(), site, analysis.program(), log);
   }
   return site;

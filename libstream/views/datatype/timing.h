@@ -15,6 +15,9 @@ enum class Timing : u8 {
   kWatchpoint,  // as for a timer, and the address is the watched one
 };
 
+inline constexpr std::string_view kLateBlame =
+    "This event blames the instruction after the slow one";
+
 inline bool is_exact(Timing timing) {
   return timing == Timing::kFault || timing == Timing::kPrecise;
 }

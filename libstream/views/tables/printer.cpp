@@ -117,14 +117,14 @@ std::vector<std::string> wrapped_comments(const std::vector<std::string>& commen
   return lines;
 }
 
+}  // namespace
+
 bool wants_colour() {
   const char* refusal = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
   return (refusal == nullptr || *refusal == '\0') &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
-
-}  // namespace
 
 Printer::Screen Printer::screen() const {
   winsize size{};

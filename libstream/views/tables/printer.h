@@ -6,6 +6,9 @@
 
 namespace perfpipe::tables {
 
+// This fails if NO_COLOR or TERM says that a terminal is to get no colour.
+bool wants_colour();
+
 // The printer fits a table to a terminal, or writes it whole for a pipe, or as JSON.
 class Printer {
  public:

@@ -5,7 +5,7 @@
 //   expect FUNCTION: TYPE, OFFSET, FIELD    several may be allowed, with " or " between them
 //   expect FUNCTION: unknown
 //
-// "expect-O0" and "expect-O2" hold at one level only.
+// A star stands for any text. "expect-O0" and "expect-O2" hold at one level only.
 #pragma once
 
 #include <stddef.h>

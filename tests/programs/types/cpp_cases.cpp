@@ -84,7 +84,7 @@ CASE void tail_padding(InPadding* object) { object->tucked = 1; }
 // expect beside_virtual_base: struct Shared, 8, own
 CASE void beside_virtual_base(Shared* shared) { shared->own = 1; }
 
-// expect downcast: unknown
+// expect downcast: struct Circle, 32, radius
 CASE void downcast(Shape* shape) { static_cast<Circle*>(shape)->radius = 1; }
 
 // expect declared_downcast: struct Circle, 32, radius

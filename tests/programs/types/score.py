@@ -19,8 +19,9 @@ def answers(source: str, level: str) -> dict[str, list[str]]:
 def is_allowed(data: dict[str, object], allowed: list[str]) -> bool:
     if "why" in data:
         return "unknown" in allowed
-    return any(f"{data['type']}, {offset}, {data['field']}".strip() in allowed
-               for offset in (data["offset"], "*"))
+    return any(re.fullmatch(re.escape(answer).replace(r"\*", ".*"),
+                            f"{data['type']}, {data['offset']}, {data['field']}".strip())
+               for answer in allowed)
 
 
 def main() -> int:

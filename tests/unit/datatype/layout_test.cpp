@@ -24,8 +24,13 @@ TEST_F(LayoutTest, OnlyWholeStridesLeadToNeighbours) {
   EXPECT_EQ(text(at(row, 16)), "range.b");
   EXPECT_EQ(text(at(row, 88 + 16)), "bad-offset");
   EXPECT_EQ(text(at(row, -8)), "bad-offset");
-  EXPECT_EQ(text(at(row, 88 + 16, 88)), "range.b");
-  EXPECT_EQ(text(at(row, -88, -176)), "id");
+  EXPECT_EQ(text(at(row, 16, 88)), "range.b");
+  EXPECT_EQ(text(at(row, -88, 176)), "id");
+}
+
+TEST_F(LayoutTest, AnIndexThatStartsBehindTheObjectWrapsOnlyInAKnownArray) {
+  EXPECT_EQ(text(at(row, 88 + 16, 88)), "bad-offset");
+  EXPECT_EQ(text(layouts.behind_pointer({row, 88 + 16, 88, true}, {.width = 8})), "range.b");
 }
 
 TEST_F(LayoutTest, AnUnknownIndexMustStartNearTheFrontOfAnArray) {
