@@ -92,6 +92,13 @@ its processes or threads have gone, or its cgroup is removed.
 	Hold this much for a slow reader (64M). Beyond it, samples are dropped and counted in the
 	stream. Map and task records have 32 MB more.
 
+*--jit*
+	Ask the runtimes that the command starts to list their code; see RUNTIMES in *perfpipe*(7).
+	This adds to NODE_OPTIONS, JAVA_TOOL_OPTIONS and ERL_FLAGS, and sets PYTHONPERFSUPPORT and
+	DOTNET_PerfMap\* unless you have. Lists are kept in the cache. What Node writes into its
+	working directory is removed at once; Node, Python and Erlang leave their usual files in /tmp.
+	A JVM that cannot see the agent, as in a container, does not start.
+
 *-N*, *--no-cache*, *--cache-size* _SIZE_
 	Keep no copies of what ran, or this much of them (2G). See FILES.
 

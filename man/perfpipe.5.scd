@@ -100,7 +100,7 @@ One sample record gives one line, which always has *event*, *pid*, *tid*, *perio
 |  kernel, inlined, jit
 :  The kind of code
 |  file, line
-:  With *psym --lines*
+:  With *psym --lines*. Without it, where a generated function starts, if its runtime says
 
 Interrupted and unnamed frames carry the identity and *dso_off*, and with *psym --ids* all do. So a
 stream can be named again after debug files arrive.

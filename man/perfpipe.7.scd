@@ -78,6 +78,40 @@ Ctrl-C reaches the whole pipeline. The recorder stops; each filter that reads a 
 writes its result and exits with 130. A second Ctrl-C ends everything. Other programs, such as jq,
 die at the first, so end a live pipeline that has them with *--duration*.
 
+# RUNTIMES
+
+*pcap-rec --jit --* _command_ names the functions of all of these. To attach with *-p* instead, start
+the program as the table says. *pfold --managed* then hides the runtime's own frames.
+
+[[ *Runtime*
+:< *To attach*
+:< *Named*
+:< *Not named*
+|  Node
+:  node --perf-basic-prof --interpreted-frames-native-stack
+:  Functions of all tiers; lines in optimized code
+:  Inlined functions
+|  Python 3.12 or later
+:  python -X perf
+:  Functions, with their files
+:  Lines
+|  Java 17 or later
+:  jcmd _PID_ JVMTI.agent_load _AGENT_
+:  Compiled and inlined methods, and lines
+:  Interpreted methods, which show as Interpreter
+|  .NET
+:  DOTNET_PerfMapEnabled=1 DOTNET_PerfMapStubGranularity=2
+:  Methods, precompiled ones too
+:  Inlined methods, lines
+|  Erlang, with its JIT
+:  erl +JPperf true
+:  Functions
+:  The scheduler's frames below them
+
+_AGENT_ is the whole path of _lib/perfpipe/libperfpipe-jvmti.so_, in the prefix that holds the tools.
+It writes a jitdump into /tmp, or into a folder that is given after its path, for as long as the JVM
+runs. With *--call-graph fp*, the JVM needs *-XX:+PreserveFramePointer* too.
+
 # PRIVACY
 
 Stack copies and registers are process memory. A file that receives either is made mode 0600,

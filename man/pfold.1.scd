@@ -91,6 +91,11 @@ The options that all filters share, and the exit status, are in *perfpipe*(7).
 *--no-comm*
 	Leave out the thread's name.
 
+*--managed*
+	Hide a runtime's own frames from between a program's functions, and from
+	below them. Native and built-in code that they call stays, and so does any
+	stack without such a function, like a garbage collector's.
+
 *--annotate*
 	End the names of kernel, inlined and JIT frames with *\_[k]*, *\_[i]* and
 	*\_[j]*, which *pflame*(1) turns into colours.

@@ -69,7 +69,7 @@ would supply it.
 	Keep the recorder's command line. In perf's recordings it has the command's arguments.
 
 *--strict*
-	Exit with status 1 if a frame is unnamed, a stack is cut or may lack callers, or samples were
+	Exit with status 1 if a frame is unnamed or doubtful, a stack is cut or may lack callers, or samples were
 	lost. The output is the same.
 
 The options of all filters are in *perfpipe*(7). *--debug symbols* shows each file tried and why it
@@ -104,8 +104,20 @@ from this host that has none. Modules are rebased by their own maps; a build id 
 ignored. BPF programs are named by
 the recording's *ksymbol* records.
 
-Generated code is named from the process's jitdump or /tmp/perf-PID.map. Only a jitdump has times,
-and they count only if the recording used the monotonic clock, as *pcap-rec* does.
+Generated code is named from the process's jitdump or /tmp/perf-PID.map; see RUNTIMES in
+*perfpipe*(7). A list belongs to one image of one process, and a fork inherits what was listed
+before it. It must be a regular file of the process's owner or of root. Once the process has gone,
+that means a copy that *pcap-rec* kept, a jitdump with the recorded inode, or a file of yours or of
+root's. A jitdump's times count only if the recording used the monotonic clock, as *pcap-rec* does.
+
+Runtimes buffer their lists. So a sample of generated code waits, with the later samples of its
+thread, until the list is known to cover its time or the process has ended. Output is therefore in
+order for each thread, but not between threads. Once 128 MB of samples wait, the oldest go on, and
+take no name from a list that may be behind.
+
+A JVM's own perf map is a snapshot of one moment, and its addresses are soon reused. A method that
+it names is *doubtful*, unless *pcap-rec* saw the same in one snapshot before the sample and in one
+after. So is a name from a perf map that another process with that pid may have written.
 
 # WHY A FRAME IS UNNAMED
 
@@ -129,6 +141,10 @@ and they count only if the recording used the monotonic clock, as *pcap-rec* doe
 :  Generated code, with no perf map or jitdump
 |  not-in-jit-map
 :  The runtime did not list this code
+|  jit-list-behind
+:  The runtime was killed, or was still running, with part of its list unwritten
+|  jit-list-foreign
+:  The list is a link, or belongs to another user
 |  jit-ambiguous
 :  Different functions had this address, and no times tell them apart
 |  no-kernel-symbols

@@ -14,6 +14,7 @@ section_of = man$(subst .,,$(suffix $(1)))
 PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool))
 DATA_FILES = \
   packaging/perfpipe.service:lib/systemd/system/perfpipe.service \
+  $(if $(AGENT),$(BUILD)/$(AGENT):$(AGENT)) \
   $(foreach page,$(PAGES),$(BUILD)/man/$(page):share/man/$(call section_of,$(page))/$(page)) \
   $(foreach schema,$(SCHEMAS),schemas/$(schema):share/perfpipe/schemas/$(schema)) \
   $(foreach tool,$(TOOLS),$(BUILD)/completions/$(tool).bash:share/bash-completion/completions/$(tool)) \
@@ -49,7 +50,8 @@ install: all man completions
 
 uninstall:
 	@for pair in $(PROGRAM_FILES) $(DATA_FILES); do rm -f "$(INSTALL_ROOT)/$${pair##*:}" || exit; done
-	@for folder in "$(INSTALL_ROOT)/share/perfpipe/schemas" "$(INSTALL_ROOT)/share/perfpipe"; do \
+	@for folder in "$(INSTALL_ROOT)/share/perfpipe/schemas" "$(INSTALL_ROOT)/share/perfpipe" \
+	  "$(INSTALL_ROOT)/lib/perfpipe"; do \
 	  [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
 	done
 	@echo "UNINSTALL $(INSTALL_ROOT)"

@@ -1,9 +1,9 @@
 # `make lint` checks all code, tests included. Each C++ unit is checked again only when it changes.
-CODE_FOLDERS := libstream tools tests demo mk .ci
+CODE_FOLDERS := agent libstream tools tests demo mk .ci
 code_files = $(shell find $(CODE_FOLDERS) -type f \( $(1) \))
 scripts_for = $(shell grep -rlE '^\#!.*\b($(1))\b' $(CODE_FOLDERS))
 # tests/programs holds inputs, whose odd code is the point, so they are only formatted.
-TIDY_UNITS := $(call folders_with_code,libstream tools tests/unit tests/bench demo) \
+TIDY_UNITS := $(call folders_with_code,libstream tools tests/unit tests/bench demo $(if $(AGENT),agent)) \
               tests/fuzz/replay $(FUZZERS:%=tests/fuzz/%.fuzzer)
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python lint-javascript lint-levels
@@ -18,8 +18,9 @@ $(BUILD)/tidy/%.ok: $(BUILD)/units/%.cpp .clang-tidy
 	@mkdir -p $(@D)
 	@echo "TIDY $*"
 	@clang-tidy --quiet --config-file=.clang-tidy $< -- $(LANGUAGE) $(WARNINGS) -iquote tests \
+	  $(AGENT_INCLUDES) \
 	  >$@.log 2>&1 || { cat $@.log; false; }
-	@$(CXX) $(LANGUAGE) -iquote tests -MM -MP -MT $@ -MF $@.d $<
+	@$(CXX) $(LANGUAGE) -iquote tests $(AGENT_INCLUDES) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
 
 lint-shell:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "profile/managed.h"
 
 namespace perfpipe::cli {
 namespace {
@@ -48,6 +49,12 @@ SampleOptions::SampleOptions(Options& options) {
 
 void SampleOptions::add_stack_options(Options& options) {
   options.flag("--no-comm", aggregator_.keep_comm, "Leave out the thread's name", false);
+  const auto hide_runtime = [this] {
+    aggregator_.rewrite = profile::ManagedStacks();
+    refuse_folded_input("--managed", "the objects of frames");
+  };
+  options.flag("--managed", hide_runtime,
+               "Hide a runtime's own frames between a program's functions");
   options.flag("--data", aggregator_.data, "Put the type and member from ptype --json on top");
 }
 

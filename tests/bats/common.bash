@@ -24,7 +24,8 @@ enter_scratch() {
 # compiled SOURCE [FLAG...]: prints the path of that program of tests/programs, which a run of the
 # tests compiles once.
 compiled() {
-  local program=$BATS_SUITE_TMPDIR/${1%.*} compiler=gcc
+  local name=${1##*/} compiler=gcc
+  local program=$BATS_SUITE_TMPDIR/${name%.*}
   [[ $1 == *.c ]] || compiler=g++
   (
     flock 9

@@ -155,6 +155,7 @@ void add_record_options(Options& options, recorder::Settings& settings) {
       "Give each CPU a ring of this many pages, or of a size such as 8M");
   options.option("--buffer-size", "SIZE", size_into(settings.buffer_size, "--buffer-size"),
                  "Hold this much for a slow reader before dropping samples (64M)");
+  options.flag("--jit", settings.jit, "Have Node, Python, Java, .NET and Erlang name their code");
   options.flag("-N,--no-cache", settings.keep_objects, "Keep no copies of what ran", false);
   options.option("--cache-size", "SIZE", size_into(settings.cache_size, "--cache-size"),
                  "Let the copies take this much (2G)");
@@ -169,6 +170,13 @@ void check_record_options(const recorder::Settings& settings) {
   }
   if (scope.names_tasks() && (scope.all || !scope.cgroup.empty())) {
     throw UsageError("-p and -t choose tasks, so they do not go with -a or -G");
+  }
+  if (settings.jit && settings.command.empty()) {
+    throw UsageError("--jit needs a command to start; to attach, see RUNTIMES in perfpipe(7)");
+  }
+  if (settings.jit && (!settings.keep_objects || settings.sampling.clock != CLOCK_MONOTONIC)) {
+    throw UsageError(
+        "--jit needs the cache and the monotonic clock, so it does not go with -N or -k");
   }
   if (scope.is_command() && settings.command.empty()) {
     throw UsageError("nothing to record: give a command after --, or -p, -t, -a, -C or -G");

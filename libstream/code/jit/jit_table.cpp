@@ -1,111 +1,93 @@
 #include "code/jit/jit_table.h"
 
-#include "base/cursor.h"
-#include "base/error.h"
-#include "base/text.h"
+#include <algorithm>
 
 namespace perfpipe::jit {
 namespace {
 
-constexpr int kPageBits = 10;
-constexpr u64 kLargeSize = 256 << kPageBits;
+using runtimes::Writing;
 
-constexpr u32 kDumpMagic = 0x4a695444;
-constexpr size_t kDumpHeaderSize = 40;
-constexpr size_t kDumpPrefixSize = 16;
-constexpr u32 kLoad = 0;
-constexpr u32 kMove = 1;
-constexpr u64 kUsesCpuCounter = 1;
+// User addresses end below this, so they can be doubled.
+constexpr Address kAddressLimit = u64{1} << 62;
 
-std::optional<u64> take_hex_word(std::string_view& line) {
-  line = trimmed(line);
-  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-  line.remove_prefix(word.size());
-  return parse_hex(word);
+u64 key_of_block(Address start, u64 size) { return 2 * start + size; }
+
+bool is_same_code(const Function& a, const Function& b) {
+  return a.start == b.start && a.size == b.size && a.name == b.name;
 }
 
 }  // namespace
 
-size_t JitTable::add_perf_map(Bytes text) {
-  text = text.substr(0, text.rfind('\n') + 1);
-  for (std::string_view rest = text; !rest.empty();) {
-    std::string_view line = take_until(rest, '\n');
-    const auto start = take_hex_word(line);
-    const auto size = take_hex_word(line);
-    if (start && size) add({*start, *size, std::nullopt, std::string(trimmed(line))});
+Function& JitTable::add(Function function) {
+  const auto index = static_cast<u32>(functions_.size());
+  Function& added = functions_.emplace_back(std::move(function));
+  if (added.name.empty() || added.start >= kAddressLimit) return added;
+  const Address end = added.start + std::min(added.size, kAddressLimit - added.start);
+  for (Address at = added.start; at < end;) {
+    const u64 size = u64{1} << std::countr_zero(at | std::bit_floor(end - at));
+    block_sizes_ |= size;
+    Versions& versions = blocks_[key_of_block(at, size)];
+    at += size;
+    // Dropping repeats keeps short the search for a function with another name.
+    const Function* last = versions.empty() ? nullptr : &functions_[versions.back()];
+    if (last != nullptr && last->listed_by == added.listed_by && last->name == added.name) {
+      versions.pop_back();
+    }
+    const auto is_earlier = [this](u32 a, u32 b) { return precedes(a, b); };
+    versions.insert(std::upper_bound(versions.begin(), versions.end(), index, is_earlier), index);
   }
-  return text.size();
+  return added;
 }
 
-size_t JitTable::add_jitdump(Bytes bytes, bool clock_is_monotonic) {
-  size_t used = 0;
-  try {
-    if (!dump_format_) {
-      if (bytes.size() < kDumpHeaderSize) return 0;
-      const bool is_big = Cursor(bytes, std::endian::big).read<u32>("magic") == kDumpMagic;
-      Cursor header(bytes, is_big ? std::endian::big : std::endian::little);
-      if (header.read<u32>("magic") != kDumpMagic) return 0;
-      header.take(4, "version");
-      const size_t size = std::max<size_t>(header.read<u32>("header size"), kDumpHeaderSize);
-      header.take(20, "machine, pid and time");
-      const bool uses_cpu_counter = (header.read<u64>("flags") & kUsesCpuCounter) != 0;
-      if (size > bytes.size()) return 0;
-      dump_format_ = {header.order(), !uses_cpu_counter};
-      used = size;
-    }
-    for (Cursor rest(bytes.substr(used), dump_format_->order, used);; used = rest.offset()) {
-      const auto kind = rest.read<u32>("kind");
-      const u64 size = rest.read<u32>("size");
-      std::optional<u64> time = rest.read<u64>("time");
-      if (!clock_is_monotonic || !dump_format_->has_monotonic_times) time.reset();
-      Cursor body = rest.split(size - kDumpPrefixSize, "record");
-      if (kind != kLoad && kind != kMove) continue;
-
-      body.take(kind == kLoad ? 16 : 24, "pid, tid and other addresses");
-      const auto start = body.read<u64>("address");
-      const auto code_size = body.read<u64>("code size");
-      const auto index = body.read<u64>("index");
-      if (kind == kLoad) {
-        add({start, code_size, time, std::string(body.c_string("name"))});
-        by_dump_index_[index] = &functions_.back();
-      } else if (const auto moved = by_dump_index_.find(index); moved != by_dump_index_.end()) {
-        add({start, code_size, time, moved->second->name});
-      }
-    }
-  } catch (const Malformed&) {
-    return used;  // the end of what has been written
-  }
+bool JitTable::precedes(u32 first, u32 second) const {
+  return std::pair(functions_[first].listed_by, first) <
+         std::pair(functions_[second].listed_by, second);
 }
 
-void JitTable::add(JitFunction function) {
-  const JitFunction& added = functions_.emplace_back(std::move(function));
-  if (added.size == 0 || added.name.empty()) return;
-  if (added.size > kLargeSize) return large_.push_back(&added);
-  const u64 last_page = (added.start + added.size - 1) >> kPageBits;
-  for (u64 page = added.start >> kPageBits; page <= last_page; ++page) {
-    by_page_[page].push_back(&added);
+JitTable::Neighbours JitTable::neighbours_of(Address address, std::optional<u64> time,
+                                             bool is_prompt) const {
+  const auto was_listed = [&](u32 index) { return time && functions_[index].listed_by <= *time; };
+  Neighbours found;
+  for (u64 sizes = address < kAddressLimit ? block_sizes_ : 0; sizes != 0; sizes &= sizes - 1) {
+    const u64 size = sizes & -sizes;
+    const auto block = blocks_.find(key_of_block(address & -size, size));
+    if (block == blocks_.end()) continue;
+    const Versions& versions = block->second;
+    auto next = std::partition_point(versions.begin(), versions.end(), was_listed);
+    if (next != versions.begin() && (!found.before || precedes(*found.before, next[-1]))) {
+      found.before = next[-1];
+    }
+    if (next != versions.end() && (!found.after || precedes(*next, *found.after))) {
+      found.after = *next;
+    }
+    for (; next != versions.end() && !found.has_rival; ++next) {
+      const Function& later = functions_[*next];
+      if (time && is_prompt && later.listed_after > *time) break;
+      if (found.possible == nullptr) found.possible = &later;
+      found.has_rival = found.possible->name != later.name;
+    }
   }
+  return found;
 }
 
-JitTable::Match JitTable::find(Address address, std::optional<u64> time) const {
-  Match match;
-  const auto consider = [&](const JitFunction* function) {
-    if (address - function->start >= function->size) return;
-    const JitFunction* best = match.function;
-    if (time && function->loaded_at) {
-      if (function->loaded_at > time) return;
-      if (best != nullptr && best->loaded_at > function->loaded_at) return;
-    } else if (best != nullptr && best->name != function->name) {
-      match.is_ambiguous = true;
-    }
-    match.function = function;
-  };
-  for (const JitFunction* function : large_) consider(function);
-  if (const auto page = by_page_.find(address >> kPageBits); page != by_page_.end()) {
-    for (const JitFunction* function : page->second) consider(function);
+JitTable::Match JitTable::find(Address address, std::optional<u64> time, Writing writing,
+                               u64 delay) const {
+  const Neighbours found = neighbours_of(address, time, writing != Writing::kUnknown);
+  const Function* before = found.before ? &functions_[*found.before] : nullptr;
+  const Function* after = found.after ? &functions_[*found.after] : nullptr;
+  if (writing == Writing::kSnapshot) {
+    const bool stayed = before != nullptr && after != nullptr && is_same_code(*before, *after);
+    return {after != nullptr ? after : before, false, !stayed};
   }
-  if (match.is_ambiguous) match.function = nullptr;
-  return match;
+  if (before != nullptr && before->gone_at <= time) before = nullptr;
+  if (found.possible == nullptr) {
+    const bool is_late = before == nullptr && after != nullptr && after->listed_by - *time <= delay;
+    return {is_late ? after : before};
+  }
+  if (found.has_rival || (before != nullptr && before->name != found.possible->name)) {
+    return {nullptr, true};
+  }
+  return {before != nullptr ? before : found.possible};
 }
 
 }  // namespace perfpipe::jit

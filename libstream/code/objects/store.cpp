@@ -6,8 +6,8 @@
 //                               or the object itself, as for a vDSO
 //   INODE-CTIME                 an object without a build id
 //   RECORDING-INODE.versions    lines of "TIME NAME": which of those a recording mapped, and when
-//   RECORDING-PID.map, .dump    what a JIT compiler wrote
 //   NAME.source                 a link to the file that NAME is a copy of
+//   RECORDING-PID-TIME.map, .dump   what a JIT compiler has written so far, in a life from TIME on
 //
 // An entry appears by a rename, so it is whole or absent. Its atime says when it was last used,
 // and a copy has the mtime of its source.
@@ -15,6 +15,7 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
@@ -78,9 +79,10 @@ std::string versions_name(const Inode& inode, const Origin::ClockPair& clocks) {
   return fmt::format("{}-{}.versions", name_of(clocks), name_of(inode));
 }
 
-std::string jit_name(JitFormat format, i32 pid, const Origin::ClockPair& clocks) {
-  return fmt::format("{}-{}.{}", name_of(clocks), pid,
-                     format == JitFormat::kPerfMap ? "map" : "dump");
+std::string jit_name(const JitFileId& id, const Origin::ClockPair& clocks) {
+  const std::string life = id.life ? fmt::format("-{:.0f}", static_cast<double>(*id.life)) : "";
+  return fmt::format("{}-{}{}.{}", name_of(clocks), id.pid, life,
+                     id.format == JitFormat::kPerfMap ? "map" : "dump");
 }
 
 // The name is empty if no version was seen then, or if there are several and no time to choose by.
@@ -166,6 +168,12 @@ class Store::Draft {
     }
   }
 
+  Fd lock() const {
+    Fd locked(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
+    if (!locked || flock(locked.get(), LOCK_EX) != 0) fail();
+    return locked;
+  }
+
   void publish(const std::string& name, timespec mtime = {0, UTIME_OMIT}) {
     mark_as_used(path_, mtime);
     if (rename(path_.c_str(), store_.path_of(name).c_str()) != 0) fail();
@@ -216,9 +224,8 @@ std::string Store::build_at(const ObjectId& id, const Origin& origin,
   return std::string(version_at(builds, moment_of(origin, mapped_at)));
 }
 
-std::optional<std::string> Store::find_jit_file(JitFormat format, i32 pid,
-                                                const Origin& origin) const {
-  return origin.clocks ? existing(jit_name(format, pid, *origin.clocks)) : std::nullopt;
+std::optional<std::string> Store::find_jit_file(const JitFileId& id, const Origin& origin) const {
+  return origin.clocks ? existing(jit_name(id, *origin.clocks)) : std::nullopt;
 }
 
 void Store::keep(const ObjectId& id, const VerifiedFile& file) {
@@ -261,12 +268,23 @@ void Store::keep_image(const BuildId& id, Bytes image) {
   draft.publish(name_of(id));
 }
 
-void Store::keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const Fd& file) {
-  if (!origin.clocks) return;
-  const off_t size = file.status().st_size;
-  Draft draft(*this, {static_cast<u64>(size), Worth::kListing});
-  draft.copy(file, size);
-  draft.publish(jit_name(format, pid, *origin.clocks));
+Fd Store::begin_jit_file(const JitFileId& id, const Origin& origin) {
+  Draft draft(*this, {0, Worth::kListing});
+  Fd file = draft.lock();
+  draft.publish(jit_name(id, *origin.clocks), timespec{});
+  return file;
+}
+
+void Store::add_to_jit_file(const Fd& file, Bytes bytes) {
+  if (file.status().st_size + bytes.size() > capacity_) {
+    throw Error("a list of generated code is more than the cache may hold");
+  }
+  make_room({bytes.size(), Worth::kListing});
+  if (!write_all(file.get(), bytes)) throw_errno("cannot write in {}", folder_);
+}
+
+void Store::remove_jit_file(const JitFileId& id, const Origin& origin) const {
+  if (const auto path = find_jit_file(id, origin)) unlink(path->c_str());
 }
 
 void Store::note_version(const Inode& inode, const Origin& origin, u64 since,

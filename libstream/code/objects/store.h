@@ -12,6 +12,13 @@ namespace perfpipe::objects {
 
 enum class JitFormat : u8 { kPerfMap, kJitdump };
 
+// The pid and the time are as the recording gives them.
+struct JitFileId {
+  JitFormat format;
+  i32 pid;
+  std::optional<u64> life = {};  // when it started; version 0.1 kept one file for each pid
+};
+
 // The status was taken before the file was found to be the one that ran.
 struct VerifiedFile {
   Fd fd;
@@ -38,8 +45,7 @@ class Store {
   // Whether the file that was seen to run had another size or time than `status`, or this is empty.
   bool knows_other_file(const ObjectId& id, const Origin& origin, std::optional<u64> mapped_at,
                         const struct stat& status) const;
-  // `pid` is as the recording gives it.
-  std::optional<std::string> find_jit_file(JitFormat format, i32 pid, const Origin& origin) const;
+  std::optional<std::string> find_jit_file(const JitFileId& id, const Origin& origin) const;
 
   // The rest throws Error if the store cannot be written. One thread at a time may keep, while
   // another notes versions.
@@ -47,7 +53,10 @@ class Store {
   // This copies a file, unless it is here already or has changed since it was verified.
   void keep(const ObjectId& id, const VerifiedFile& file);
   void keep_image(const BuildId& id, Bytes image);
-  void keep_jit_file(JitFormat format, i32 pid, const Origin& origin, const Fd& file);
+  // The new entry is empty, and is locked for as long as the result is open.
+  Fd begin_jit_file(const JitFileId& id, const Origin& origin);
+  void add_to_jit_file(const Fd& file, Bytes bytes);
+  void remove_jit_file(const JitFileId& id, const Origin& origin) const;
 
   // A file without a build id can be rewritten during a recording. This says which contents the
   // maps of `inode` had from time `since` on: those that go with `status`, or none that were seen.

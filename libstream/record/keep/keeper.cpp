@@ -10,7 +10,10 @@
 namespace perfpipe::recorder {
 
 Keeper::Keeper(objects::Store store, Origin origin, const Log& log)
-    : store_(std::move(store)), origin_(std::move(origin)), log_(log) {}
+    : store_(std::move(store)),
+      origin_(std::move(origin)),
+      log_(log),
+      jit_(store_, origin_, [this](const std::exception& error) { complain(error); }) {}
 
 // A store that cannot be written spoils no recording.
 void Keeper::post(Worker& worker, std::function<void()> job) {
@@ -18,11 +21,14 @@ void Keeper::post(Worker& worker, std::function<void()> job) {
     try {
       job();
     } catch (const std::exception& error) {
-      if (has_complained_.exchange(true)) return;
-      log_.say("not all binaries are cached, so one that changes will have no names: {}",
-               error.what());
+      complain(error);
     }
   });
+}
+
+void Keeper::complain(const std::exception& error) {
+  if (has_complained_.exchange(true)) return;
+  log_.say("not all binaries are cached, so one that changes will have no names: {}", error.what());
 }
 
 void Keeper::keep_vdso(const BuildId& id, std::string image) {
@@ -33,54 +39,20 @@ void Keeper::note(const Record& record, process::Table& processes) {
   const Stamp& stamp = record.stamp();
   if (const auto* mapping = record.as<Mapping>()) {
     note_map(*mapping, stamp.tid, stamp.time.value_or(0));
-  } else if (const auto* fork = record.as<Fork>()) {
-    if (!fork->is_synthesized && jit_pids_.contains(fork->parent_pid)) watch_jit_process(stamp.pid);
-  } else if (const auto* comm = record.as<Comm>()) {
-    if (comm->is_exec) on_image_end(stamp.pid);
-  } else if (record.is<Exit>()) {
-    const auto has_exited = [](const auto& thread) { return thread.second.exit_number != 0; };
-    if (std::ranges::all_of(processes.process(stamp.pid).threads, has_exited))
-      on_image_end(stamp.pid);
   }
+  jit_.note(record, processes);
 }
 
 void Keeper::note_map(const Mapping& mapping, i32 tid, u64 time) {
-  const bool is_jitdump = mapping.object.kind() == ObjectKind::kJitdump;
-  if (mapping.object.is_anonymous() || is_jitdump) watch_jit_process(mapping.pid);
-  if (!mapping.object.is_file()) return;
-  post(opener_, [this, mapping, tid, time, is_jitdump] {
+  if (mapping.object.kind() != ObjectKind::kFile) return;
+  post(opener_, [this, mapping, tid, time] {
     const ObjectId& id = mapping.object;
-    if (is_jitdump) {
-      auto file = objects::open_mapped_file(mapping, tid, std::nullopt);
-      if (file) jit_processes_.at(mapping.pid).set_jitdump(std::move(file->fd));
-    } else if (!id.build_id.empty()) {
+    if (!id.build_id.empty()) {
       keep_by_build_id(mapping, tid, time);
     } else if (id.inode) {
       keep_by_inode(mapping, *id.inode, tid, time);
     }
   });
-}
-
-void Keeper::watch_jit_process(i32 pid) {
-  if (!jit_pids_.insert(pid).second) return;
-  post(opener_, [this, pid] { jit_processes_.try_emplace(pid, pid); });
-}
-
-void Keeper::on_image_end(i32 pid) {
-  if (jit_pids_.erase(pid) != 0) post(opener_, [this, pid] { copy_jit_files(pid); });
-}
-
-void Keeper::look_for_perf_maps() {
-  if (jit_pids_.empty()) return;
-  post(opener_, [this] {
-    for (auto& [pid, process] : jit_processes_) {
-      if (!process.perf_map()) process.look_for_perf_map();
-    }
-  });
-}
-
-void Keeper::on_recording_end() {
-  while (!jit_pids_.empty()) on_image_end(*jit_pids_.begin());
 }
 
 void Keeper::keep_by_build_id(const Mapping& mapping, i32 tid, u64 time) {
@@ -110,21 +82,6 @@ void Keeper::keep_by_inode(const Mapping& mapping, const Inode& inode, i32 tid, 
 void Keeper::copy(const ObjectId& id, objects::VerifiedFile file) {
   post(copier_, [this, id, held = std::make_shared<objects::VerifiedFile>(std::move(file))] {
     store_.keep(id, *held);
-  });
-}
-
-void Keeper::copy_jit_files(i32 pid) {
-  const auto process = std::make_shared<JitProcess>(std::move(jit_processes_.at(pid)));
-  jit_processes_.erase(pid);
-  process->look_for_perf_map();
-  post(copier_, [this, pid, process] {
-    using objects::JitFormat;
-    if (const Fd& file = process->perf_map()) {
-      store_.keep_jit_file(JitFormat::kPerfMap, pid, origin_, file);
-    }
-    if (const Fd& file = process->jitdump()) {
-      store_.keep_jit_file(JitFormat::kJitdump, pid, origin_, file);
-    }
   });
 }
 

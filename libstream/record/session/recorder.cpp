@@ -39,12 +39,14 @@ class Recorder {
                errno_text());
     }
     if (!settings_.command.empty()) {
+      if (settings_.jit) jit_.emplace(log_);
       command_.emplace(settings_.command, destination_.is_standard_output(),
                        signals_.original_mask());
     }
     raise_limits();  // after the fork, so that the command keeps its own
     Session session(settings_, std::move(events), tracefs, target_, command_ ? command_->pid() : 0,
                     destination_, log_);
+    if (jit_) session.keeper()->jit().tidy_up_after(*jit_, command_->pid());
     // Where that is allowed, this thread alone goes ahead of the load that it is watching.
     [[maybe_unused]] const int niceness = nice(-10);
 
@@ -97,7 +99,7 @@ class Recorder {
   // The store is complete before the stream is, so a reader that sees the end finds everything.
   std::exception_ptr complete_output(Session& session) try {
     if (Keeper* keeper = session.keeper()) {
-      keeper->on_recording_end();
+      keeper->jit().on_recording_end();
       while (!keeper->wait_until_idle(kIdleRound)) check_signals();
     }
     Spool& spool = session.spool();
@@ -173,6 +175,7 @@ class Recorder {
   Target target_;
   Destination destination_;  // before the signals are taken over: opening a FIFO can wait
   Signals signals_;
+  std::optional<JitRequest> jit_;
   std::optional<Command> command_;
 };
 

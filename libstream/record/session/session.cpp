@@ -107,7 +107,7 @@ void Session::drain() {
 }
 
 bool Session::end_round() {
-  if (keeper_) keeper_->look_for_perf_maps();
+  if (keeper_) keeper_->jit().catch_up();
   if (waits_) waits_->mark_time();
   return relay_.end_round(now(settings_.sampling.clock));
 }

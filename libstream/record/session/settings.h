@@ -23,6 +23,7 @@ struct Settings {
   std::string output = "-";
   bool keep_objects = true;
   u64 cache_size = objects::Store::kDefaultCapacity;
+  bool jit = false;
   bool quiet = false;
 
   std::vector<std::string> command_line;  // the recorder's own, up to the command's name

@@ -101,6 +101,7 @@ bool report_stacks(const Summary& summary, const Log& log) {
 }  // namespace
 
 Tally* Summary::tally_of(const Frame& frame, bool is_verified) {
+  if (frame.doubtful) return &doubtful;
   if (!frame.sym.empty() && is_verified) return nullptr;
   if (frame.why == sites::why::kNoStack) return nullptr;  // There is no address to name.
   Tallies& tallies = frame.sym.empty() ? unnamed[std::string(frame.why)] : unverified;
@@ -111,7 +112,8 @@ Tally* Summary::tally_of(const Frame& frame, bool is_verified) {
 }
 
 bool Summary::report(const Log& log) const {
-  const bool lacks_names = report_names(*this, log);
+  const bool lacks_names = report_names(*this, log) || doubtful.samples > 0;
+  runtimes.report(samples, doubtful.samples, log);
   const bool lacks_frames = report_stacks(*this, log);
   if (lost > 0) {
     log.say(

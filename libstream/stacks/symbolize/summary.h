@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "event/frame.h"
 #include "stacks/symbolize/advice.h"
+#include "stacks/symbolize/runtime_notes.h"
 
 namespace perfpipe::symbolize {
 
@@ -45,6 +46,8 @@ struct Summary {
   Tally with_unnamed;
   std::map<std::string, Tallies> unnamed;  // by `why`
   Tallies unverified;
+  Tally doubtful;
+  RuntimeNotes runtimes;
 
   // The result is null for a frame with a name that can be relied on, and otherwise stays valid.
   Tally* tally_of(const Frame& frame, bool is_verified);

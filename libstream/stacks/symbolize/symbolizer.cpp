@@ -1,5 +1,6 @@
 #include "stacks/symbolize/symbolizer.h"
 
+#include "stacks/symbolize/hold.h"
 #include "stacks/symbolize/merge.h"
 #include "stacks/symbolize/name.h"
 #include "stacks/symbolize/outsiders.h"
@@ -21,10 +22,12 @@ struct Symbolizer::Stages {
         windows(recording, owner.settings_.window_ms, name),
         waits(sites,
               {.comm_of = [this](const Sample& sample) { return machine.comm_of(sample); },
+               .is_behind = [this](i32 tid) { return hold.holds_events_of(tid); },
                .keep_switches = !owner.settings_.merge},
               after_waits(owner.settings_)),
         unwind(recording, machine, sites, owner.summary_, owner.library_.log(), waits),
-        track(machine, unwind) {}
+        hold(machine, owner.summary_.runtimes, unwind),
+        track(machine, hold) {}
 
   Sink& after_waits(const Settings& settings) {
     if (settings.window_ms != 0) return windows;
@@ -40,6 +43,7 @@ struct Symbolizer::Stages {
   Windows windows;
   waits::Waits waits;
   Unwind unwind;
+  Hold hold;
   Track track;
 };
 

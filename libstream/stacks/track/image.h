@@ -13,6 +13,7 @@ class Image {
   Image(sites::SiteTable& sites, const sites::Site& model) : sites_(sites), model_(model) {}
 
   sites::SymbolSource* symbols() const { return model_.symbols; }
+  bool has_binary() const { return model_.rules != nullptr; }
 
   SiteId site_at(FileOffset offset, bool interrupted) {
     auto& known = by_offset_[interrupted ? 1 : 0];

@@ -20,17 +20,20 @@ void KernelSpace::note(const Mapping& mapping) {
   } else if (mapping.start != 0 && !object.module_name().empty()) {
     modules_.map({mapping.start, mapping.end(), 0, &sites_.keep(object), std::nullopt});
   }
-  ++layout_;
+  ++latest_.layout;
 }
 
 void KernelSpace::note(const Ksymbol& ksymbol) {
   const Address end = ksymbol.start + ksymbol.size;
-  if (ksymbol.is_unloaded) {
-    ksymbols_.unmap(ksymbol.start, end);
-  } else {
-    ksymbols_.map({ksymbol.start, end, 0, &sites_.keep({ksymbol.name, {}, {}}), std::nullopt});
+  if (latest_.space.use_count() > 1) {
+    latest_.space = std::make_shared<process::AddressSpace>(*latest_.space);
   }
-  ++layout_;
+  if (ksymbol.is_unloaded) {
+    latest_.space->unmap(ksymbol.start, end);
+  } else {
+    latest_.space->map({ksymbol.start, end, 0, &sites_.keep({ksymbol.name, {}, {}}), std::nullopt});
+  }
+  ++latest_.layout;
 }
 
 sites::KernelSymbols& KernelSpace::symbols() {
@@ -41,7 +44,7 @@ sites::KernelSymbols& KernelSpace::symbols() {
 }
 
 SiteId KernelSpace::site_at(unwind::CodeAddress address) {
-  const process::Region* ksymbol = ksymbols_.find(address.lookup_address());
+  const process::Region* ksymbol = programs().space->find(address.lookup_address());
   const process::Region* region = ksymbol ? ksymbol : modules_.find(address.lookup_address());
   std::unique_ptr<Image>& image = images_[region != nullptr ? region->object : nullptr];
   if (!image) {

@@ -10,6 +10,12 @@ namespace perfpipe::track {
 // From kernel addresses to sites: in the kernel itself, a module or a BPF program.
 class KernelSpace {
  public:
+  // The BPF programs and their like at one moment. Each object's path is a symbol's name.
+  struct Programs {
+    std::shared_ptr<process::AddressSpace> space = std::make_shared<process::AddressSpace>();
+    u64 layout = 0;
+  };
+
   KernelSpace(const Origin& origin, const objects::BuildIdTable& build_ids, sites::Library& library,
               sites::SiteTable& sites)
       : origin_(origin), build_ids_(build_ids), library_(library), sites_(sites) {}
@@ -17,7 +23,10 @@ class KernelSpace {
   void note(const Mapping& mapping);
   void note(const Ksymbol& ksymbol);
   // Grows whenever an address may have come to mean something else.
-  u64 layout() const { return layout_; }
+  u64 layout() const { return programs().layout; }
+  const Programs& programs() const { return pinned_ != nullptr ? *pinned_ : latest_; }
+  // Until this is called with null, addresses are of that moment rather than the latest.
+  void pin(const Programs* programs) { pinned_ = programs; }
 
   SiteId site_at(unwind::CodeAddress address);
   // Starts loading on first use, by when the recording has said which kernel it is.
@@ -29,11 +38,11 @@ class KernelSpace {
   sites::Library& library_;
   sites::SiteTable& sites_;
 
-  u64 layout_ = 0;
   sites::KernelAnchor anchor_;
   sites::KernelSymbols* symbols_ = nullptr;
   process::AddressSpace modules_;
-  process::AddressSpace ksymbols_;  // each object's path is a symbol's name
+  Programs latest_;
+  const Programs* pinned_ = nullptr;
   HashMap<const ObjectId*, std::unique_ptr<Image>> images_;  // the kernel's own is under null
 };
 

@@ -9,17 +9,21 @@ Machine::Machine(const Recording& recording, sites::Library& library, sites::Sit
       build_ids_(recording),
       kernel_(recording.origin(), build_ids_, library, sites),
       user_(recording.origin(), build_ids_, library, sites),
-      processes_([this](i32 pid) { user_.forget(pid); }),
+      processes_([this](i32 pid) {
+        user_.forget(pid);
+        moments_.erase(pid);
+      }),
       guest_(add_unnamed_sites(sites, sites::why::kGuest)) {}
 
 void Machine::note(const Record& record) {
   processes_.note(record);
+  user_.generated().note(record, processes_);
   if (const auto* list = record.as<BuildIdList>()) build_ids_.note(*list);
   if (const auto* ksymbol = record.as<Ksymbol>()) kernel_.note(*ksymbol);
-  if (const auto* mapping = record.as<Mapping>()) {
-    const bool is_kernel = mapping->mode == CpuMode::kKernel && mapping->pid <= 0;
-    if (is_kernel) build_ids_.note_module(mapping->object);
-    is_kernel ? kernel_.note(*mapping) : user_.generated().note(*mapping);
+  const auto* mapping = record.as<Mapping>();
+  if (mapping && mapping->mode == CpuMode::kKernel && mapping->pid <= 0) {
+    build_ids_.note_module(mapping->object);
+    kernel_.note(*mapping);
   }
 }
 
@@ -30,18 +34,57 @@ std::string_view Machine::comm_of(const Sample& sample) {
 Machine::View Machine::view_of(const Sample& sample) {
   View view;
   view.user_ = &user_;
-  view.process_ = &processes_.process(sample.pid);
-  view.space_ = &user_.space_of(*view.process_);
+  view.process_ = &process_of(sample);
+  view.space_ = pinned_ != nullptr ? &pinned_->space : &user_.space_of(*view.process_);
   view.time_ = sample.time;
   return view;
+}
+
+const process::Process& Machine::process_of(const Sample& sample) {
+  return pinned_ != nullptr ? pinned_->process : processes_.process(sample.pid);
+}
+
+std::shared_ptr<Machine::Moment> Machine::moment_of(i32 pid) {
+  const process::Process& process = processes_.process(pid);
+  const std::shared_ptr<jit::Life>& life = generated().life_of(pid);
+  std::shared_ptr<Moment> moment = moments_[pid].lock();
+  // An address space that a moment shares is copied before it is changed.
+  if (moment && moment->process.space == process.space && moment->life == life &&
+      moment->programs.layout == kernel_.layout()) {
+    return moment;
+  }
+  moment = std::make_shared<Moment>(
+      Moment{{pid, process.space, process.layout, process.started_at, process.has_execed, {}},
+             user_.space_of(process),
+             life,
+             kernel_.programs()});
+  moments_[pid] = moment;
+  return moment;
+}
+
+void Machine::pin(Moment* moment) {
+  pinned_ = moment;
+  kernel_.pin(moment != nullptr ? &moment->programs : nullptr);
+  generated().pin(moment != nullptr ? moment->life.get() : nullptr);
+}
+
+SiteId Machine::with_gap(SiteId id) {
+  const auto [entry, is_new] = with_gaps_.try_emplace(id);
+  if (is_new) {
+    sites::Site site = sites_[id];
+    site.frame.gap = true;
+    entry->second = sites_.add(site);
+  }
+  return entry->second;
 }
 
 SiteId Machine::adopt(const StackEntry& entry, const Sample& sample) {
   const Frame& frame = *entry.frame;
   const bool can_retry = frame.sym.empty() && frame.dso_off;
   if (can_retry && frame.jit) {
-    return user_.generated().site_at(processes_.process(sample.pid), *frame.object,
-                                     {entry.ip, frame.interrupted}, sample.time);
+    const SiteId site = generated().site_at(process_of(sample), *frame.object,
+                                            {entry.ip, frame.interrupted}, sample.time);
+    return frame.gap ? with_gap(site) : site;
   }
   if (frame.id >= adopted_.size()) adopted_.resize(frame.id + 1);
   std::optional<SiteId>& known = adopted_[frame.id];

@@ -28,6 +28,14 @@ class Machine {
     std::optional<u64> time_;
   };
 
+  // All that changes with time and that one process's samples depend on, kept for later.
+  struct Moment {
+    process::Process process;  // without its threads
+    UserSpace::Space space;
+    std::shared_ptr<jit::Life> life;
+    KernelSpace::Programs programs;
+  };
+
   Machine(const Recording& recording, sites::Library& library, sites::SiteTable& sites);
 
   void note(const Record& record);
@@ -36,17 +44,29 @@ class Machine {
   std::string_view comm_of(const Sample& sample);
   View view_of(const Sample& sample);
 
+  // Samples share a moment until something changes.
+  std::shared_ptr<Moment> moment_of(i32 pid);
+  // Until this is called with null, each sample is taken to be of that moment.
+  void pin(Moment* moment);
+
+  JitSpace& generated() { return user_.generated(); }
   KernelSpace& kernel() { return kernel_; }
   SiteId guest_site(bool interrupted) const { return guest_[interrupted ? 1 : 0]; }
   // For a frame that has been through psym before. If it has no name, it gets another chance.
   SiteId adopt(const StackEntry& entry, const Sample& sample);
 
  private:
+  const process::Process& process_of(const Sample& sample);
+  SiteId with_gap(SiteId id);
+
   sites::SiteTable& sites_;
   objects::BuildIdTable build_ids_;
   KernelSpace kernel_;
   UserSpace user_;
   process::Table processes_;
+  HashMap<i32, std::weak_ptr<Moment>> moments_;
+  HashMap<SiteId, SiteId> with_gaps_;
+  Moment* pinned_ = nullptr;
   std::array<SiteId, 2> guest_;
   std::vector<std::optional<SiteId>> adopted_;  // by the input's Frame::id
 };

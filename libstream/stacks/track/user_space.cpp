@@ -31,10 +31,7 @@ UserSpace::UserSpace(const Origin& origin, const objects::BuildIdTable& build_id
       unmapped_(add_unnamed_sites(sites, sites::why::kNoMap)),
       generated_(origin, library, sites) {}
 
-void UserSpace::forget(i32 pid) {
-  spaces_.erase(pid);
-  generated_.forget(pid);
-}
+void UserSpace::forget(i32 pid) { spaces_.erase(pid); }
 
 UserSpace::Space& UserSpace::space_of(const process::Process& process) {
   Space& space = spaces_[process.pid];
@@ -57,7 +54,13 @@ Place UserSpace::place_of(const process::Process& process, Space& space,
     image = &image_of(id, region->mapped_at ? region->mapped_at : time, process.pid,
                       FileOffset{region->pgoff});
   }
-  return {image->site_at(region->offset_of(address.ip), address.interrupted), true};
+  const bool may_be_listed =
+      !image->has_binary() && generated_.may_have_generated(process.pid, address.lookup_address());
+  if (const auto site =
+          may_be_listed ? generated_.listed_site_at(process, address, time) : std::nullopt) {
+    return {*site, false};
+  }
+  return {image->site_at(region->offset_of(address.ip), address.interrupted), !may_be_listed};
 }
 
 Image& UserSpace::image_of(const ObjectId& object, std::optional<u64> mapped_at, i32 pid,

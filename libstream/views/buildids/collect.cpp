@@ -10,7 +10,8 @@
 #include "code/dwarf/package.h"
 #include "code/dwarf/units.h"
 #include "code/elf/debug_link.h"
-#include "code/objects/jit_file.h"
+#include "code/jit/list_file.h"
+#include "code/jit/tail.h"
 #include "io/mapped_file.h"
 
 namespace perfpipe::buildids {
@@ -62,7 +63,7 @@ Collector::Collector(std::string folder, Finder& finder, const SearchPaths& path
 }
 
 void Collector::collect(const Item& item) {
-  if (item.jit_pid) return collect_jit_file(item);
+  if (!item.lives.empty()) return collect_jit_file(item);
   const BuildId& id = item.id.build_id;
   if (id.empty() && (item.mapped_at.empty() || item.mode == CpuMode::kKernel)) return;
   if (id.empty() && !item.id.is_file() && !item.id.is_vdso()) return;
@@ -102,10 +103,16 @@ bool Collector::collect_kallsyms(const BuildId& kernel) {
 
 // Most programs that map executable memory write no such file, so its absence is not reported.
 void Collector::collect_jit_file(const Item& item) {
-  const JitFile file =
-      open_jit_file(item.id, *item.jit_pid, item.jit_started_at, *item.origin, paths_, log_);
-  if (const auto contents = file.fd ? read_file(file.path) : std::nullopt) {
-    write(collected_jit_path(item.id.path, *item.origin), *contents, true);
+  const bool is_dump = item.id.kind() == ObjectKind::kJitdump;
+  const JitFormat format = is_dump ? JitFormat::kJitdump : JitFormat::kPerfMap;
+  const Origin& origin = *item.origin;
+  for (const std::shared_ptr<const jit::Life>& life : item.lives) {
+    const jit::ListFile file =
+        jit::find_list(*life, format, jit::live_process_of(*life, origin), {paths_, origin, log_});
+    if (file.is_foreign) log_.say("{} is not collected: jit-list-foreign", file.path);
+    if (!file.fd || file.claim_of(*life, origin) != jit::ListFile::Claim::kSure) continue;
+    write(jit::collected_path_of_list(*life, format, origin),
+          jit::read_at(file.fd, 0, file.fd.status().st_size), true);
   }
 }
 

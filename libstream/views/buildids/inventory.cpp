@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "code/jit/list_file.h"
 #include "code/objects/build_id_table.h"
-#include "code/objects/jit_file.h"
 #include "process/table.h"
 
 namespace perfpipe::buildids {
@@ -29,10 +29,15 @@ ObjectId normalised(ObjectId id) {
 class Inventory::Scan {
  public:
   Scan(const Recording& recording, bool finds_hits)
-      : recording_(recording), finds_hits_(finds_hits), build_ids_(recording) {}
+      : recording_(recording),
+        finds_hits_(finds_hits),
+        build_ids_(recording),
+        lives_({[](const Mapping& mapping) { return jit::is_foreign_code(mapping, ""); },
+                [this](const std::shared_ptr<jit::Life>& life) { note_lists(life); }}) {}
 
   void note(const Record& record) {
     processes_.note(record);
+    lives_.note(record, processes_);
     if (const auto* list = record.as<BuildIdList>()) {
       for (const auto& [mode, object] : list->entries) item_for(object, mode);
       build_ids_.note(*list);
@@ -89,19 +94,23 @@ class Inventory::Scan {
   void note(const Mapping& mapping, std::optional<u64> time) {
     const ObjectId& object = mapping.object;
     if (object.build_id.empty() && !mapping.executable) return;
-    Item& item =
-        item_for(object.is_anonymous() ? objects::perf_map_of(mapping.pid) : object, mapping.mode);
-    if (object.is_anonymous() || object.kind() == ObjectKind::kJitdump) {
-      if (!item.jit_pid) item.jit_started_at = processes_.process(mapping.pid).started_at;
-      item.jit_pid = mapping.pid;
-      item.is_hit = true;
-      return;
-    }
+    if (object.is_anonymous() || object.kind() == ObjectKind::kJitdump) return;
+    Item& item = item_for(object, mapping.mode);
     if (object.build_id.empty() || item.mapped_at.empty()) item.mapped_at.insert(time);
     item.mapped_offset = FileOffset{mapping.pgoff};
     if (mapping.mode == CpuMode::kKernel) build_ids_.note_module(object);
     if (mapping.mode == CpuMode::kKernel && !object.is_kernel_image(mapping.mode)) {
       modules_.map({mapping.start, mapping.end(), 0, &item.id, time});
+    }
+  }
+
+  void note_lists(const std::shared_ptr<jit::Life>& life) {
+    for (const auto format : {jit::JitFormat::kPerfMap, jit::JitFormat::kJitdump}) {
+      const std::string path = jit::path_of_list(*life, format);
+      if (path.empty()) continue;
+      Item& item = item_for({path, {}, {}}, CpuMode::kUser);
+      item.is_hit = true;
+      if (item.lives.empty() || item.lives.back() != life) item.lives.push_back(life);
     }
   }
 
@@ -135,6 +144,7 @@ class Inventory::Scan {
   std::deque<Item> items_;
   StringMap<Item*> by_key_;
   process::Table processes_;
+  jit::Lives lives_;
   process::AddressSpace modules_;
   HashSet<const ObjectId*> hit_objects_;
   HashSet<const Frame*> hit_frames_;

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "code/jit/lives.h"
 #include "event/recording.h"
 #include "event/sink.h"
 
@@ -16,9 +17,8 @@ struct Item {
   CpuMode mode = CpuMode::kUser;
   std::set<std::optional<u64>> mapped_at = {};  // only the first, if there is a build id
   bool is_hit = true;
-  std::optional<i32> jit_pid = {};  // set if the path is where that process may list its JIT code
-  std::optional<u64> jit_started_at = {};
-  FileOffset mapped_offset = {};  // of any of its code
+  FileOffset mapped_offset = {};                             // of any of its code
+  std::vector<std::shared_ptr<const jit::Life>> lives = {};  // that may list their code at the path
 };
 
 // This lists the objects of recordings, in the order that they first appear.

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "code/jit/jit_table.h"
 #include "code/kernel/kallsyms.h"
 
 namespace perfpipe::symbolize {
@@ -32,52 +31,6 @@ TEST(Kallsyms, TakesAddressesWithAPrefix) {
 TEST(Kallsyms, KnowsWhenAddressesAreHidden) {
   EXPECT_TRUE(kallsyms_of("0000 T _text\n0000 T start\n").is_hidden());
   EXPECT_FALSE(kallsyms_of("0000 A per_cpu\n1000 T start\n").is_hidden());
-}
-
-std::string name_at(const jit::JitTable& table, Address address, std::optional<u64> time = {}) {
-  const jit::JitTable::Match match = table.find(address, time);
-  return match.function ? match.function->name : match.is_ambiguous ? "ambiguous" : "nothing";
-}
-
-TEST(JitTable, APerfMapCannotTellReusedAddressesApart) {
-  jit::JitTable table;
-  const std::string whole = "0x100 20 one two\n100 20 one two\n118 900000 other\njunk\n";
-  EXPECT_EQ(table.add_perf_map(whole + "ff 1 half-writ"), whole.size());
-  EXPECT_EQ(name_at(table, 0x117), "one two");
-  EXPECT_EQ(name_at(table, 0x118), "ambiguous");
-  EXPECT_EQ(name_at(table, 0x800000), "other");
-  EXPECT_EQ(name_at(table, 0xff), "nothing");
-}
-
-std::string words(std::initializer_list<u64> values) {
-  return std::string(bytes_of(values.begin(), values.size()));
-}
-
-std::string dump() {
-  const auto load = [](u64 time, u64 index, std::string name) {
-    name.resize(8);
-    return words({u64{64} << 32, time, 0, 0x100, 0x100, 0x10, index}) + name;
-  };
-  const std::string move = words({u64{64} << 32 | 1, 30, 0, 0x200, 0x100, 0x200, 0x10, 1});
-  return words({0x14a695444, 40, 0, 0, 0}) + load(10, 1, "earlier") + load(20, 2, "later") + move;
-}
-
-TEST(JitTable, AJitdumpTellsThemApartByTime) {
-  jit::JitTable table;
-  const std::string bytes = dump();
-  const size_t used = table.add_jitdump(bytes.substr(0, 130), true);
-  EXPECT_EQ(used + table.add_jitdump(bytes.substr(used), true), bytes.size());
-  EXPECT_EQ(name_at(table, 0x100, 9), "nothing");
-  EXPECT_EQ(name_at(table, 0x100, 19), "earlier");
-  EXPECT_EQ(name_at(table, 0x100, 20), "later");
-  EXPECT_EQ(name_at(table, 0x200, 31), "earlier");
-}
-
-TEST(JitTable, TimesOnAnotherClockTellNothing) {
-  jit::JitTable table;
-  table.add_jitdump(dump(), false);
-  EXPECT_EQ(name_at(table, 0x100, 19), "ambiguous");
-  EXPECT_EQ(name_at(table, 0x200, 1), "earlier");
 }
 
 }  // namespace
