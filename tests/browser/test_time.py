@@ -68,6 +68,11 @@ class TimeTest(PageTest):
         self.assertRegex(self.text_of("#options"), r"^--time \+0\.\d+,\+1\.\d+ --tid 11$")
         self.assert_agrees_with_pfold("pool11", "load", "solve")
 
+    def test_a_link_to_a_moment_shows_its_bucket(self):
+        self.show(two_phases(), options=["--no-comm"], query="?time=1.5,1.5001")
+        self.assertEqual(self.boxes("load"), [])
+        self.assert_agrees_with_pfold("solve")
+
     def test_threads_past_the_limit_share_a_lane(self):
         self.show(two_phases(threads=50), options=["--no-comm"])
         lanes = self.each(".lane[data-thread]", "e.dataset.thread")

@@ -54,11 +54,12 @@ class Times {
     return [first, end].map((bucket) => this.timeOf(bucket) / 1e9).join(',');
   }
 
+  // A link's times need not be the edges of buckets, nor a whole one apart.
   spanIn(text) {
-    const [first, end] = text.split(',').map((seconds) => {
-      return Math.max(0, Math.min(Math.round(this.bucketAt(seconds * 1e9)), this.buckets));
-    });
-    return first < end ? {first, end} : null;
+    const [start, stop] = text.split(',').map((seconds) => this.bucketAt(seconds * 1e9));
+    if (!(start < stop && stop > 0 && start < this.buckets)) return null;
+    const first = Math.max(0, Math.min(Math.round(start), this.buckets - 1));
+    return {first, end: Math.max(first + 1, Math.min(Math.round(stop), this.buckets))};
   }
 
   // These options make pfold choose the same samples. Its spans include their last nanosecond.
