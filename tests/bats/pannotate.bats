@@ -207,21 +207,31 @@ line_with() {
 }
 
 @test "a binary that is overwritten while samples come in is not read as the old one" {
-  # A small file would be read into memory at once.
-  echo 'char bulk[8 << 20] = {1};' >bulk.c
-  build_copy gcc bulk.c
-  gcc -O0 -g tree/hot.c -o other
+  build_copy gcc
+  pannotate --asm --percent-limit 0 one.json | grep -E '^ +[0-9a-f]+  ' >before
   mkfifo input
-  pannotate --debug symbols <input >listing 2>log &
+  pannotate --asm --percent-limit 0 --debug symbols <input >listing 2>log &
   {
     cat one.json
     eventually grep -q "$PWD/hot" log
+    sed -i '1i // one line more' tree/hot.c
+    gcc -O0 -g tree/hot.c -o other
     cp other hot
     cat one.json
   } >input
   await $!
-  grep -x 'No instructions: the file has changed since it ran' listing
-  run ! grep -w push listing
+  grep -E '^ +[0-9a-f]+  ' listing | diff before -
+  grep -F 'hot.c is not shown: it is newer than the binary' listing
+}
+
+@test "code from a jitdump gets instructions alone" {
+  needs node
+  pcap-rec -q -e cpu-clock:u -o node.data -- node --perf-prof -e '
+    function mix(n) { let x = 1; for (let i = 0; i < n; i++) x = Math.imul(x, 48271) ^ i; return x }
+    for (let round = 0; round < 200; round++) mix(1e6)'
+  psym node.data | pannotate -n 1 mix >listing
+  grep -E 'imul +\$0xbc8f,' listing
+  run ! grep -F 'No instructions' listing
 }
 
 @test "a stripped function gets instructions alone" {

@@ -79,8 +79,7 @@ int pannotate(int argc, char** argv, Log& log) {
   request.event = samples.event();
   request.style.has_colour = filter.output().is_terminal() && tables::wants_colour();
 
-  objects::Finder finder(search_paths, log);
-  annotate::Collector collector(samples.aggregator_options(), finder, log);
+  annotate::Collector collector(samples.aggregator_options(), search_paths, log);
   filter.read_events(collector, cli::Accepts::kSymbolized);
   const bool is_complete = write_report(collector, request, filter.output(), log);
   const int status = filter.finish();

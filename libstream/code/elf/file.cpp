@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/clock.h"
 #include "code/elf/archive.h"
 #include "code/elf/debug_sections.h"
 
@@ -40,6 +41,7 @@ std::unique_ptr<File> File::open(Fd fd, std::string path) {
   if (!fd) return nullptr;
   std::unique_ptr<File> file(new File(std::move(path)));
   const struct stat status = fd.status();
+  file->modified_at_ = nanoseconds(status.st_mtim);
   const bool is_mapped = !may_be_rewritten(status);
   if (is_mapped) file->watch_ = {fd, FileWatch::Growth::kIsChange, file->path_};
   file->elf_ = elf_begin(fd.get(), is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr);

@@ -63,6 +63,8 @@ class File {
   }
 
   const std::string& path() const { return path_; }
+  // This is in nanoseconds, as it was when the file was opened. An image in memory has none.
+  std::optional<u64> modified_at() const { return modified_at_; }
   const BuildId& build_id() const { return build_id_; }
   u16 machine() const { return machine_; }  // EM_*
   std::endian byte_order() const { return byte_order_; }
@@ -117,6 +119,7 @@ class File {
   Bytes part(u64 offset, u64 size) const;
 
   std::string path_;
+  std::optional<u64> modified_at_;
   std::string owned_image_;
   mutable FileWatch watch_;
   u64 start_in_archive_ = 0;

@@ -11,9 +11,11 @@ profile::AggregatorOptions by_place(profile::AggregatorOptions options, Locator&
 
 }  // namespace
 
-Collector::Collector(profile::AggregatorOptions options, objects::Finder& finder, const Log& log)
-    : locator_(finder),
-      members_(finder, log),
+Collector::Collector(profile::AggregatorOptions options, const objects::SearchPaths& paths,
+                     const Log& log)
+    : finder_(paths, log),
+      locator_(finder_, paths, log),
+      members_(finder_, log),
       aggregator_(by_place(std::move(options), locator_), locator_, log) {}
 
 void Collector::on_begin(const Recording& recording) {
@@ -38,6 +40,7 @@ void Collector::note_event(const Sample& sample) {
 }
 
 void Collector::on_end() {
+  locator_.end();
   members_.end();
   aggregator_.on_end();
 }

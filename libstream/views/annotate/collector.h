@@ -11,7 +11,7 @@ namespace perfpipe::annotate {
 // The collector adds up stacks of places, and notes what else a listing needs from the samples.
 class Collector final : public Sink {
  public:
-  Collector(profile::AggregatorOptions options, objects::Finder& finder, const Log& log);
+  Collector(profile::AggregatorOptions options, const objects::SearchPaths& paths, const Log& log);
 
   void on_begin(const Recording& recording) override;
   void on_record(const Record& record) override { aggregator_.on_record(record); }
@@ -30,6 +30,7 @@ class Collector final : public Sink {
  private:
   void note_event(const Sample& sample);
 
+  objects::Finder finder_;
   Locator locator_;
   Members members_;
   profile::Aggregator aggregator_;

@@ -20,7 +20,7 @@ Bytes code_of(const Routine& routine, u64 offset) {
 
 std::string why_no_code(const Routine& routine) {
   if (routine.binary == nullptr) return routine.why;
-  if (!disasm::can_decode(routine.binary->file())) return "only x86-64 is decoded";
+  if (!disasm::can_decode(routine.binary->file())) return std::string(kOnlyX86);
   return "only the debug file was found, which holds no code";
 }
 

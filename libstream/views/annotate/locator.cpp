@@ -25,8 +25,14 @@ std::string_view sentence_for(objects::Refusal refusal) {
 
 }  // namespace
 
+void Locator::begin(const Recording& recording) {
+  current_.emplace(recording, finder_, places_.size());
+  kept_.emplace_back(paths_, log_);
+}
+
 void Locator::note(const Record& record) {
   current_->processes.note(record);
+  kept_.back().generated.note(record, current_->processes);
   if (const auto* list = record.as<BuildIdList>()) current_->build_ids.note(*list);
 }
 
@@ -62,7 +68,11 @@ const Frame& Locator::frame_for(const StackEntry& entry, Address ip, bool is_cal
       defer_to_kernel(routine, frame);
     } else if (frame.jit || frame.object->is_anonymous()) {
       routine.start = frame.off ? entry.ip - *frame.off : 0;
-      routine.why = "generated code is kept only by a jitdump";
+      routine.why = "no jitdump holds this code";
+      routine.find_code = [&generated = kept_.back().generated, pid = sample.pid, ip,
+                           time = sample.time](Routine& wanted) {
+        generated.find(wanted, pid, ip, time);
+      };
     } else if (const auto address = find_in_file(routine, entry, ip, sample)) {
       place.offset = *address - routine.start;
     }
@@ -134,7 +144,7 @@ void Locator::defer_to_kernel(Routine& routine, const Frame& frame) {
                           ? ObjectId{"[kernel.kallsyms]", origin.kernel_build_id, {}}
                           : current_->build_ids.completed(*frame.object, std::nullopt);
   if (id.build_id.empty() || !routine.function.start) return;
-  routine.find_code = [this, id, origin](Routine& wanted) {
+  routine.find_code = [this, id, &origin = kept_.back().origin](Routine& wanted) {
     objects::Binary* binary = finder_.find(id, origin, std::nullopt).binary;
     if (binary == nullptr) return;
     // Static functions share names, but hardly their places within a page as well.

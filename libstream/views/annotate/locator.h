@@ -8,7 +8,7 @@
 #include "code/objects/finder.h"
 #include "process/table.h"
 #include "profile/labels.h"
-#include "views/annotate/routine.h"
+#include "views/annotate/generated_code.h"
 #include "views/datatype/found_files.h"
 
 namespace perfpipe::annotate {
@@ -20,9 +20,11 @@ class Locator final : public profile::Labels {
   // Names that are no frames, such as "[truncated]", have this label.
   static constexpr u32 kNowhere = ~u32{0} - 1;
 
-  explicit Locator(objects::Finder& finder) : finder_(finder) {}
+  Locator(objects::Finder& finder, const objects::SearchPaths& paths, const Log& log)
+      : finder_(finder), paths_(paths), log_(log) {}
 
-  void begin(const Recording& recording) { current_.emplace(recording, finder_, places_.size()); }
+  void begin(const Recording& recording);
+  void end() { kept_.back().origin = current_->recording.origin(); }
   void note(const Record& record) override;
   // Processes that run different builds may share a frame, so the sample gets one for each place.
   void rewrite(Sample& sample);
@@ -56,6 +58,14 @@ class Locator final : public profile::Labels {
     HashMap<std::tuple<u32, i32, Address>, const Frame*> by_process;  // by frame, pid and ip
   };
 
+  // This much of a recording is needed after its end, to find the code that is shown.
+  struct Kept {
+    Kept(const objects::SearchPaths& paths, const Log& log) : generated(paths, origin, log) {}
+
+    Origin origin;
+    GeneratedCode generated;
+  };
+
   struct InFile {
     ObjectId object;
     FileOffset offset;
@@ -70,6 +80,9 @@ class Locator final : public profile::Labels {
   u32 number_of(Routine routine);
 
   objects::Finder& finder_;
+  const objects::SearchPaths& paths_;
+  const Log& log_;
+  std::deque<Kept> kept_;
   std::optional<PerRecording> current_;
   std::vector<StackEntry> stack_;
   std::vector<Place> places_;

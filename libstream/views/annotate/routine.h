@@ -8,6 +8,8 @@
 
 namespace perfpipe::annotate {
 
+inline constexpr std::string_view kOnlyX86 = "only x86-64 is decoded";
+
 // A routine is one piece of machine code: a function that is not inlined, in one build of its file.
 struct Routine {
   profile::Function function;

@@ -26,13 +26,10 @@ bool has_md5(Bytes contents, Bytes wanted) {
 
 // Stripping or copying makes either file younger, so the older one is nearer to the compilation.
 u64 time_of_build(objects::Binary& binary) {
-  std::optional<u64> oldest;
-  for (const elf::File* file : {&binary.file(), binary.debug_file()}) {
-    struct stat status {};
-    if (file == nullptr || stat(file->path().c_str(), &status) != 0) continue;
-    oldest = std::min(oldest.value_or(~u64{0}), nanoseconds(status.st_mtim));
-  }
-  return oldest.value_or(0);
+  const std::optional<u64> own = binary.file().modified_at();
+  const std::optional<u64> debug =
+      binary.debug_file() != nullptr ? binary.debug_file()->modified_at() : std::nullopt;
+  return own && debug ? std::min(*own, *debug) : own.value_or(debug.value_or(0));
 }
 
 // Compilers take LF, CRLF and a lone CR for the end of a line.
