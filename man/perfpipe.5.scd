@@ -97,6 +97,8 @@ One sample record gives one line, which always has *event*, *pid*, *tid*, *perio
 |  interrupted
 :  *ip* is the next instruction to run. Otherwise it is a return address, and was looked up one
    byte back
+|  gap
+:  Its caller is missing from the stack, or may be
 |  kernel, inlined, jit
 :  The kind of code
 |  file, line
@@ -130,7 +132,7 @@ comm;root;...;leaf WEIGHT
 ```
 
 An unnamed frame is its object, as in [libz.so.1], or [unknown] with no map. A truncated stack is
-rooted at [truncated]. *pfold*(1) has the rest.
+rooted at [truncated], and [gap] stands where callers may be missing. *pfold*(1) has the rest.
 
 Stacks from a damaged input follow a comment line that says so, which gives the next stage status 3.
 Other tools skip it.

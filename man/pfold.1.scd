@@ -17,7 +17,8 @@ stack, sorted bytewise:
 
 A frame without a name appears as its object, such as *[libz.so.1]*, or as
 *[unknown]* if nothing was mapped there. A stack that was cut starts at
-*[truncated]*. Within a name, a semicolon becomes a colon and a line break a
+*[truncated]*, and *[gap]* stands where callers may be missing.
+Within a name, a semicolon becomes a colon and a line break a
 space. Samples that were lost or filtered out are counted on standard error.
 
 It also reads folded stacks, from itself or from FlameGraph's scripts, so

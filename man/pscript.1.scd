@@ -80,7 +80,8 @@ These are deliberate, and relative to perf 6.1.
 - Names and frames are those of *psym*(1), which has its own rules for inlines, aliases and files
   that have changed.
 - A return address of 0, with which a chain ends, is not shown as a frame.
-- A stack that was cut ends in a frame named *[truncated]*. That of a wait starts with
+- A stack that was cut ends in a frame named *[truncated]*, and *[gap]* follows a frame that may
+  lack its caller. The stack of a wait starts with
   *[blocked]* or *[runnable]*; its time is when it began, and its period how long it lasted.
 - A line break in a name becomes a space. On a terminal, all control characters are escaped.
 - A field that was not recorded is left out, and is no error.

@@ -17,9 +17,9 @@ again, as the stack copies are gone.
 
 Where the recording has waits, they become samples of *off-cpu*; see *perfpipe-wall*(7).
 
-A frame gets the right name or none. An unnamed frame says *why*, and a stack that is known not to
-reach its root is *truncated*. If anything is missing, a summary on stderr says how much and what
-would supply it.
+A frame gets the right name or none. An unnamed frame says *why*, and a stack that does not reach
+its root is *truncated*, and a frame that may lack its caller has *gap*. If anything is missing, a
+summary on stderr says from what share of the samples, and what would supply it.
 
 # OPTIONS
 
@@ -158,13 +158,25 @@ after. So is a name from a perf map that another process with that pid may have 
 
 # UNWINDING
 
-A stack copy is unwound by .eh_frame, .debug_frame or Go's tables, through signal handlers, PLT
-stubs and the vDSO. Code with none of these is crossed by frame pointer. Where the copy ends, the
-kernel's frame-pointer chain is joined on, for as long as the code keeps frame pointers.
+A step to a caller needs evidence, and must land just after a call. A stack is whole only if it ends
+at a known root: the start of a process, thread, fiber or goroutine, or Go's scheduler. Any other is
+*truncated*. A frame whose caller is skipped, or may be, has *gap*, which views show as *[gap]*.
 
-A sample without a copy has the chain as the kernel gave it, which skips the caller of any function
-that keeps no frame pointer. The summary counts such stacks. A chain of the greatest length that
-the kernel allowed (127, unless the recording says otherwise) is *truncated*.
+A stack copy is unwound by .eh_frame, .debug_frame or Go's tables, through signal handlers, PLT
+stubs and the vDSO. For code with none of these, the rule is derived from its instructions. What
+still has no rule is crossed by frame pointer. Where the copy ends, or Go has switched stacks, the
+kernel's frame-pointer chain is joined on.
+
+A sample without a copy has only that chain. It has a gap at each function that keeps no frame
+pointer, and is cut where it strays from return addresses or reaches the kernel's limit (127, unless
+the recording says otherwise). Where a file is not at hand, its part of the chain is taken on trust.
+
+*longjmp* is shown under the function that it lands in, and a callback from C into Go under the
+goroutine that called C, each with a gap. Go's work to grow a stack or preempt a goroutine is cut off
+from that goroutine, or has a gap.
+
+With a precise event the leaf is the sample's *ip*, and its callers are from the later interrupt. If
+the leaf had returned by then, it has a gap unless the code shows who called it.
 
 # LIMITS
 
@@ -176,8 +188,10 @@ Only the DWARF units that samples touch are parsed, but a compressed section has
 whole; a large one goes to an unlinked file in *TMPDIR*, or to memory if that is full.
 *--no-inline* without *--lines* avoids that.
 
-Code that has neither unwind tables nor a frame pointer can hide its caller, if the register still
-holds the frame pointer of a function further out.
+The kernel ends a stack copy at the first page that the thread has never touched, as in a large array.
+
+Generated code that is known only from a perf map can hide its caller, with no gap, in the few
+instructions between leaving its frame and returning.
 
 Tasks outside the recorder's pid namespace all have pid 0, so their user frames are *no-map*. Their
 *comm* is *[other-namespace]*.

@@ -226,7 +226,10 @@ void Writer::append_stack(const Sample& sample, FieldSet fields) {
   if (sample.state) {
     append_mark(sample.state == WaitState::kBlocked ? profile::kBlocked : profile::kRunnable);
   }
-  for (const auto& [ip, frame] : sample.stack) append_line(ip, frame);
+  for (const auto& [ip, frame] : sample.stack) {
+    append_line(ip, frame);
+    if (frame->gap) append_mark(profile::kGap);
+  }
   if (sample.stack.empty()) {
     for (const u64 entry : sample.callchain.value_or(std::span<const u64>())) {
       if (!is_context_marker(entry)) append_line(entry, nullptr);

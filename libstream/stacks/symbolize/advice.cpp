@@ -86,8 +86,8 @@ std::string_view advice_on(Cause cause) {
     case Cause::kOtherArchitecture: return "record with --call-graph fp";
     case Cause::kFramelessLeaf:
       return "the function had no frame at that moment; --call-graph dwarf finds its caller";
-    case Cause::kFramelessGo:
-    case Cause::kGapWithNoCopy: return "frame pointers skip the caller of a function with no frame";
+    case Cause::kFramelessByDesign:
+      return "frame pointers skip the caller of a function with no frame";
     case Cause::kCrossedByFramePointer:
       return "only a frame pointer led on, and it may be that of a function further out";
     case Cause::kJumpsOut: return "the function was leaving its callers behind, as longjmp does";

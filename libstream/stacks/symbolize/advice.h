@@ -26,9 +26,8 @@ enum class Cause : u8 {
   kEarlierCut,
   // These leave a gap in it.
   kFramelessLeaf,
-  kFramelessGo,
+  kFramelessByDesign,
   kNoFramePointer,
-  kGapWithNoCopy,
   kCrossedByFramePointer,
   kJumpsOut,
   kCallback,

@@ -50,7 +50,7 @@ bool Mender::move_to_leaf(Stack& stack, SiteEntry leaf) {
     return true;
   }
   for (size_t depth = 0; depth < std::min(stack.size(), kMostCallsMade + 1); ++depth) {
-    if (!are_in_one_function(stack[depth], leaf)) continue;
+    if (!rules_.calls().are_in_one_function(stack[depth].site, leaf.site)) continue;
     if (frame_of(stack[depth]).gap) leaf.site = rules_.with_gap(leaf.site);
     stack.erase(stack.begin(), stack.begin() + depth);
     stack.front() = leaf;
@@ -59,7 +59,7 @@ bool Mender::move_to_leaf(Stack& stack, SiteEntry leaf) {
 
   // The leaf has returned since. The function that then ran may be its caller, or another callee.
   const SiteEntry later = stack.front();
-  const std::vector<FileOffset>& calls = calls_between(later, leaf);
+  const std::vector<FileOffset>& calls = rules_.calls().between(later.site, leaf.site);
   if (calls.empty()) {
     if (stack.size() > 1) leaf.site = rules_.with_gap(leaf.site);
     stack.front() = leaf;
@@ -74,34 +74,6 @@ bool Mender::move_to_leaf(Stack& stack, SiteEntry leaf) {
   if (!has_just_returned) leaf.site = rules_.with_gap(leaf.site);
   stack.insert(stack.begin(), leaf);
   return true;
-}
-
-std::optional<FileOffset> Mender::function_of(SiteId id) {
-  const auto [known, is_new] = functions_.try_emplace(id);
-  const sites::Site& site = sites_[id];
-  if (is_new && site.symbols != nullptr && site.frame.dso_off) {
-    const sites::Naming naming = site.symbols->name(site.frame);
-    if (!naming.description.physical.name.empty()) {
-      known->second = FileOffset{static_cast<u64>(*site.frame.dso_off) - naming.off};
-    }
-  }
-  return known->second;
-}
-
-bool Mender::are_in_one_function(SiteEntry a, SiteEntry b) {
-  if (sites_[a.site].symbols != sites_[b.site].symbols) return false;
-  const auto function = function_of(a.site);
-  return function && function == function_of(b.site);
-}
-
-const std::vector<FileOffset>& Mender::calls_between(SiteEntry caller, SiteEntry callee) {
-  static const std::vector<FileOffset> none;
-  const sites::Site& site = sites_[caller.site];
-  const auto target = function_of(callee.site);
-  if (!target || site.rules == nullptr || site.rules != sites_[callee.site].rules) return none;
-  const auto [known, is_new] = calls_.try_emplace({caller.site, *target});
-  if (is_new) known->second = site.rules->calls_to(site.frame, *target);
-  return known->second;
 }
 
 }  // namespace perfpipe::symbolize

@@ -24,15 +24,10 @@ class Mender {
   const Frame& frame_of(SiteEntry entry) const { return sites_[entry.site].frame; }
   SiteEntry entry_near(SiteEntry known, FileOffset return_offset);
   std::optional<FileOffset> skipped_caller(const Stack& stack, size_t depth);
-  std::optional<FileOffset> function_of(SiteId site);
-  bool are_in_one_function(SiteEntry a, SiteEntry b);
-  const std::vector<FileOffset>& calls_between(SiteEntry caller, SiteEntry callee);
 
   RuleTable& rules_;
   const sites::SiteTable& sites_;
   std::map<std::array<SiteId, 3>, std::optional<FileOffset>> skipped_callers_;
-  HashMap<SiteId, std::optional<FileOffset>> functions_;
-  std::map<std::pair<SiteId, FileOffset>, std::vector<FileOffset>> calls_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -1,5 +1,7 @@
 #include "stacks/symbolize/rule_table.h"
 
+#include <algorithm>
+
 namespace perfpipe::symbolize {
 
 const unwind::Rule& RuleTable::find_user_rule(unwind::CodeAddress address, u64 tag) {
@@ -45,6 +47,11 @@ const CfiRow* RuleTable::spare_row(const unwind::Rule& rule) {
     if (row) known->second = std::make_unique<const CfiRow>(*row);
   }
   return known->second.get();
+}
+
+bool RuleTable::is_call_to(const unwind::Rule& caller, const unwind::Rule& callee) {
+  const auto offset = sites_[caller.site].frame.dso_off;
+  return offset && std::ranges::binary_search(calls_.between(caller.site, callee.site), *offset);
 }
 
 SiteId RuleTable::with_gap(SiteId id) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "stacks/symbolize/direct_calls.h"
 #include "stacks/track/machine.h"
 
 namespace perfpipe::symbolize {
@@ -10,7 +11,7 @@ namespace perfpipe::symbolize {
 class RuleTable final : public unwind::RuleSource {
  public:
   RuleTable(track::Machine& machine, sites::SiteTable& sites)
-      : machine_(machine), sites_(sites), recent_(kRecentCount) {}
+      : machine_(machine), sites_(sites), calls_(sites), recent_(kRecentCount) {}
 
   // User addresses are those of this sample's process from now on.
   void look_at(const Sample& sample) { view_ = machine_.view_of(sample); }
@@ -36,11 +37,13 @@ class RuleTable final : public unwind::RuleSource {
   bool starts_stack(const unwind::Rule& rule) override {
     return role_of(rule.site) != sites::Role::kOrdinary;
   }
+  bool is_call_to(const unwind::Rule& caller, const unwind::Rule& callee) override;
   SiteId with_gap(SiteId site) override;
 
   // A site that is marked with a gap has the rule of the plain one.
   const unwind::Rule& rule_of(SiteId site);
   sites::Role role_of(SiteId site);
+  DirectCalls& calls() { return calls_; }
 
  private:
   // A direct-mapped cache of addresses spares nearly every search of an address space.
@@ -61,6 +64,7 @@ class RuleTable final : public unwind::RuleSource {
 
   track::Machine& machine_;
   sites::SiteTable& sites_;
+  DirectCalls calls_;
   track::Machine::View view_;
   std::vector<Recent> recent_;
   StableVector<unwind::Rule> rules_;

@@ -266,14 +266,13 @@ std::optional<Unwind::Flaw> Unwind::find_gap(const Sample& sample) {
     Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
     if (rule.jumps_out) {
       cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;
-    } else if (rule.frame_pointer == FramePointer::kOuter) {
-      cause = Cause::kFramelessGo;
+    } else if (rule.frame_pointer == FramePointer::kOuter || rule.has_only_chains ||
+               frame.object->is_vdso() || (rule.row && rule.row->is_signal_frame)) {
+      cause = Cause::kFramelessByDesign;
     } else if (sample.exact_ip && depth == 0 && (was_unwound || !rule.is_skipped_by_chains())) {
       cause = Cause::kSkidGap;
     } else if (was_unwound || (rule.is_generated && !frame.interrupted)) {
       cause = Cause::kCrossedByFramePointer;
-    } else if (rule.has_only_chains) {
-      cause = Cause::kGapWithNoCopy;
     }
     return Flaw{cause, frame.object};
   }

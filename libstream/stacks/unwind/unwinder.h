@@ -77,6 +77,8 @@ class RuleSource {
   virtual const CfiRow* spare_row(const Rule& rule) = 0;
   // Whether the function is one that a process or thread starts in, whatever its row says.
   virtual bool starts_stack(const Rule& rule) = 0;
+  // Whether the return address `caller` follows a direct call to the function of `callee`.
+  virtual bool is_call_to(const Rule& caller, const Rule& callee) = 0;
   // The same site, marked as lacking its caller.
   virtual SiteId with_gap(SiteId site) = 0;
 };

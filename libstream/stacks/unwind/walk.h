@@ -52,8 +52,7 @@ class Walk {
 
       Step step = rule->row ? plan(*rule->row, here) : plan_by_frame_pointer(*rule, here);
       if (step.caller == nullptr) [[unlikely]] {
-        const CfiRow* spare = step.failure == Ending::kNoWayOn ? rules_.spare_row(*rule) : nullptr;
-        if (spare != nullptr) step = plan(*spare, here);
+        if (step.failure == Ending::kNoWayOn) step = plan_otherwise(*rule, here);
         if (step.caller == nullptr) {
           return splice({step.failure, rule, gap, step.cfa - std::min(step.cfa, stack_.start)});
         }
@@ -101,6 +100,35 @@ class Walk {
     return {Ending::kNoWayOn, caller.can_be_caller() ? &caller : nullptr, &row, cfa, ip};
   }
 
+  Step plan_otherwise(const Rule& rule, CodeAddress here) {
+    if (const CfiRow* spare = rules_.spare_row(rule)) return plan(*spare, here);
+    const bool lacks_record = rule.row && rule.frame_pointer == FramePointer::kKept &&
+                              !registers_.knows(Arch::kFramePointer);
+    if (!lacks_record) return {};
+    registers_.set(Arch::kFramePointer, only_record_of(rule));
+    return plan(*rule.row, here);
+  }
+
+  // A blocked thread's sample has no frame pointer, and a frame with alloca has no known size. But
+  // the record is known if the stack holds just one return address of a call to the function.
+  std::optional<Address> only_record_of(const Rule& rule) {
+    std::optional<Address> record;
+    for (Address slot = stack_pointer(); stack_.has_word_at(slot); slot += CfiRow::kWordSize) {
+      const Rule* caller = caller_in(slot);
+      if (caller == nullptr || !rules_.is_call_to(*caller, rule)) continue;
+      if (record) return std::nullopt;
+      record = slot - CfiRow::kWordSize;
+    }
+    return record;
+  }
+
+  // Null unless the word could be a return address.
+  const Rule* caller_in(Address slot) {
+    const Address ip = Arch::clean(stack_.word_at(slot).value_or(0));
+    const Rule* caller = ip >= kPageSize ? &rules_.rule_at({ip, false}) : nullptr;
+    return caller != nullptr && caller->can_be_caller() ? caller : nullptr;
+  }
+
   std::optional<u64> unsaved_return_address(const CfiRow& row, Address cfa, CodeAddress here) {
     if (row.unusual) {
       for (const auto& [reg, value] : row.unusual->registers) {
@@ -141,11 +169,7 @@ class Walk {
     constexpr u64 kWord = CfiRow::kWordSize;
     const Address top = stack_pointer();
     const Address record = registers_[Arch::kFramePointer];
-    const auto caller_at = [&](Address slot) -> const Rule* {
-      const Address ip = slot < record ? Arch::clean(stack_.word_at(slot).value_or(0)) : 0;
-      const Rule* caller = ip >= kPageSize ? &rules_.rule_at({ip, false}) : nullptr;
-      return caller != nullptr && caller->can_be_caller() ? caller : nullptr;
-    };
+    const auto caller_at = [&](Address slot) { return slot < record ? caller_in(slot) : nullptr; };
     if (rule.is_generated && rule.frame_pointer == FramePointer::kUnknown) {
       // Only its stubs, prologues and epilogues lack a record, and its frames are full of return
       // addresses that the runtime has left behind. So no more than the top of the stack counts.

@@ -14,6 +14,8 @@ from itertools import pairwise
 from typing import Any
 
 FEWEST_STEPS = 10
+INSTRUCTION = re.compile(
+    r"^ *([0-9a-f]+):\t(?:(?:bnd|notrack|data16|addr32|rex\S*|repz) )*(\S+) *(\S*)", re.M)
 Frame = dict[str, Any]
 
 
@@ -27,8 +29,7 @@ class Code:
     def __init__(self, path: str) -> None:
         self.segments = [[int(number, 16) for number in found] for found in re.findall(
             r"LOAD +(\S+) (\S+) \S+ (\S+)", output_of("readelf", "-lW", path))]
-        found = re.findall(r"^ *([0-9a-f]+):\t(?:(?:bnd|notrack|data16|addr32|rex\S*|repz) )*(\S+) *(\S*)",
-                           output_of("objdump", "-dz", "--no-show-raw-insn", path), re.M)
+        found = INSTRUCTION.findall(output_of("objdump", "-dz", "--no-show-raw-insn", path))
         self.instructions = {int(at, 16): (name, operand) for at, name, operand in found}
         self.next = dict(pairwise(self.instructions))
         self.previous = {after: at for at, after in self.next.items()}

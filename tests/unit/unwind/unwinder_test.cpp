@@ -83,6 +83,7 @@ class Unwinder : public ::testing::Test, protected RuleSource {
   }
   const CfiRow* spare_row(const Rule& /*rule*/) override { return spare ? &*spare : nullptr; }
   bool starts_stack(const Rule& /*rule*/) override { return false; }
+  bool is_call_to(const Rule& caller, const Rule& /*callee*/) override { return caller.is_root(); }
   SiteId with_gap(SiteId /*site*/) override { return kGap; }
 
   std::map<Address, Rule> rules_;
@@ -159,6 +160,15 @@ TEST_F(Unwinder, TakesTheSpareRowIfTheSampleLacksTheFramePointer) {
   spare = frameless(24);
   EXPECT_EQ(run(0x110, std::nullopt, {0, 0, 0x310}), Ending::kRoot);
   EXPECT_THAT(ips, ElementsAre(0x110, 0x310));
+}
+
+TEST_F(Unwinder, FindsAFrameOfUnknownSizeOnlyIfOneCallFits) {
+  function(0x1100, X86_64::frame_pointer_row());
+  function(0x1200, frameless(8));
+  function(0x1300, outermost());
+  EXPECT_EQ(run(0x1110, std::nullopt, {0, 0x1210, 0, 0x1310}), Ending::kRoot);
+  EXPECT_EQ(run(0x1110, std::nullopt, {0, 0x1320, 0, 0x1310}), Ending::kNoWayOn);
+  EXPECT_THAT(ips, ElementsAre(0x1110, 0x1310, 0x1110));
 }
 
 TEST_F(Unwinder, FollowsTheChainToAnotherStackUnlessThatIsStale) {
