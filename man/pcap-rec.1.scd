@@ -29,22 +29,31 @@ Given with a target, a command only sets the length of the recording. A recordin
 its processes or threads have gone, or its cgroup is removed.
 
 *-p*, *--pid* _PID_,...
-	These processes, with all their threads, and the threads and children that they start.
+	These processes, with all their threads, and the threads and children that they start. Spaces
+	and newlines separate ids too, so *-p "$(pgrep nginx)"* works.
+
+*--children*
+	With *-p*, also the descendants that exist already, such as a server's workers.
 
 *-t*, *--tid* _TID_,...
 	These threads, and the threads and children that they start.
 
 *-a*, *--all-cpus*
 	Everything. This, *-G* and *-C* alone take root, CAP_PERFMON or a perf_event_paranoid of 0.
+	Their samples carry the cgroup.
 
 *-C*, *--cpu* _CPUS_
 	Everything on these CPUs, such as *0,4-7*; with *-p*, *-t* or *-G*, only that.
 
 *-G*, *--cgroup* _CGROUP_
-	Everything in this cgroup and below it, such as *system.slice/nginx.service*.
+	Everything in this cgroup and below it, such as *system.slice/nginx.service*. The stream
+	tells of a process only once it has been sampled there.
 
 *--duration* _SECONDS_
 	Stop after this long, and end the command. *500ms*, *2m* and *1h* work too.
+
+*-D*, *--delay* _MILLISECONDS_
+	Start sampling, and counting *--duration*, after this long. *2s* works too.
 
 # OPTIONS
 
@@ -59,8 +68,8 @@ its processes or threads have gone, or its cgroup is removed.
 	and breakpoints are otherwise sampled every time.
 
 *--call-graph* *dwarf*[,_BYTES_]|*fp*|*none*
-	Copy up to _BYTES_ of the stack (32768; at most 65528), follow frame pointers, or record no
-	stack. *-g* is accepted, and leaves the default.
+	Copy up to _BYTES_ of the stack, follow frame pointers, or record no stack. The default is the
+	largest copy, 65528, or 32768 where the rings are small. *-g* is accepted, and leaves the default.
 
 *--off-cpu*
 	Also record where and how long threads wait, as *perfpipe-wall*(7) describes. The default event
@@ -70,7 +79,8 @@ its processes or threads have gone, or its cgroup is removed.
 	Add a record of each context switch, with no stack.
 
 *-d*, *--data*
-	Add data addresses, data sources and the user's registers, for *ptype*(1).
+	Add data addresses, data sources, the user's registers and the maps of all data, for
+	*ptype*(1). Without it, only code and the other segments of its binaries are in the stream.
 
 *--sample-cpu*
 	Add the CPU. Tracepoints, *-a*, *-C* and *-G* imply it.
@@ -82,6 +92,11 @@ its processes or threads have gone, or its cgroup is removed.
 *-o*, *--output* _FILE_
 	Write to _FILE_, with mode 0600. Once the recording has started, what _FILE_ held is in
 	_FILE_*.old*.
+
+*--switch-output* _TIME_|_SIZE_|*signal*
+	Rename _FILE_ to _FILE_*.*_YYYYMMDDhhmmsscc_, in UTC, and go on in a new one: this often, as in
+	*5m*, at this size, as in *100M*, or only on SIGUSR2, which works with the other two as well.
+	No sample falls between two pieces, and each can be named alone.
 
 *-m*, *--mmap-pages* _PAGES_
 	The ring of each CPU, in pages or as a size such as *8M*, rounded up to a power of two. The
@@ -128,6 +143,29 @@ _EVENT_*:upp*
 	Modifiers: *u* user, *k* kernel, *h* hypervisor, *G* guest, *H* host, *I* not when idle, *D*
 	pinned, *e* exclusive, *p* to *ppp* more precise, *P* as precise as possible.
 
+*P* says which precision it got. On AMD, precise events also sample guests, since IBS cannot leave
+them out.
+
+# LOSSES
+
+Each of these is said at the end, and travels in the stream to every view.
+
+*Lost samples*
+	A ring or the buffer was full. The closing line counts them.
+
+*Lost map and task records*
+	These have rings of their own. When one overflows, the maps are read again from /proc, and user
+	frames from in between stay unnamed.
+
+*Throttling*
+	The kernel paused an event that exceeded kernel.perf_event_max_sample_rate.
+
+*Multiplexing*
+	There were more events than counters, so each ran for part of the time. Weights are not scaled.
+
+*-p* and *-t* take two descriptors for each thread and CPU, and one for each further event. If
+*ulimit -n* is too low for that, they take one fewer, and maps share the rings of samples.
+
 # STACK COPIES
 
 A copy ends with the thread's own stack, short of the environment and of neighbouring memory. Where
@@ -144,7 +182,9 @@ SIGINT, SIGTERM and SIGHUP end the recording and are passed to the command and i
 SIGHUP as SIGTERM. These also get SIGTERM when the time is up or the output fails. A command that
 handles a signal has six seconds before a harder one follows. A second signal kills everything, and
 so does a reader that takes nothing for five seconds after the first. After SIGKILL, the output
-lacks about the last tenth of a second, and the command gets SIGTERM.
+lacks about the last tenth of a second, and the command gets SIGTERM. SIGUSR2 does nothing without
+*--switch-output*. The command keeps the signals that were ignored or blocked. If it leaves processes
+behind, as a daemon does, they are named and left running.
 
 The status is the command's, or 128 plus the signal that ended it; 0 if there is no command, or the
 recording outlived its time or target; 127 or 126 if the command was not found or could not run. If
@@ -163,8 +203,8 @@ _$XDG_CACHE_HOME/perfpipe_, else _~/.cache/perfpipe_
 Hardware, cache and raw events, precise sampling, hybrid CPUs and kernel modules are tested only
 against made-up sysfs and /proc trees. They have not been run on hardware.
 
-Stacks are copied for 64-bit x86 processes; others get frame-pointer chains. BPF programs are named
-by the stream only if they load during the recording, and modules only if they loaded before it.
+Stacks are copied for 64-bit x86 processes; others get frame-pointer chains. Modules and BPF programs
+are looked up when a sample first reaches them, the latter only with CAP_SYS_ADMIN.
 Events from perf's vendor tables, filters, the modifier *S* and branch stacks are not supported:
 record those with perf.
 

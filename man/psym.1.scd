@@ -129,6 +129,8 @@ after. So is a name from a perf map that another process with that pid may have 
 :  The object has symbols, but none covers the address
 |  no-map
 :  Nothing was mapped there: junk in a frame-pointer chain, or a lost record
+|  maps-lost
+:  Map records had been lost, and *pcap-rec*(1) had yet to read the maps again
 |  file-missing
 :  The file was not found
 |  file-changed

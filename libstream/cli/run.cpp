@@ -9,7 +9,10 @@
 namespace perfpipe::cli {
 
 int run(const std::string& tool, const std::function<int(Log&)>& body) {
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+  // A program that a tool runs inherits an ignored signal, but not a handler.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   Log log(tool);
   try {
     return body(log);

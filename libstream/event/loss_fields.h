@@ -13,11 +13,13 @@ struct LossField {
   u64 Losses::*count;
 };
 
-inline constexpr std::array<LossField, 4> kLossFields = {{
+inline constexpr std::array<LossField, 6> kLossFields = {{
     {"lost_samples", &Losses::samples},
     {"lost_records", &Losses::other_records},
     {"throttles", &Losses::throttles},
     {"damaged_places", &Losses::damaged_places},
+    {"multiplexed_ns", &Losses::multiplexed_time},
+    {"uncounted_ns", &Losses::uncounted_time},
 }};
 
 // Counts of zero are left out.

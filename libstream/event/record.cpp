@@ -109,8 +109,23 @@ Body cpu_switch(const Fields& f) {
                 task(f["next_prev_tid"])};
 }
 
-Body lost(const Fields& f) { return Lost{Lost::Kind::kRingFull, number(f["lost"])}; }
+bool is_of_no_task(const Fields& f) { return f["pid"].to_i64() == -1; }
+
+// pcap-rec has rings of their own for tasks and maps, and blames their losses on no event.
+Body lost(const Fields& f) {
+  const u64 count = number(f["lost"]);
+  if (number(f["id"]) != 0 || !is_of_no_task(f)) return Lost{Lost::Kind::kRingFull, count};
+  return Lost{f["data"].is_true() ? Lost::Kind::kDataMaps : Lost::Kind::kTracking, count};
+}
+
+// The times of a single task also differ when it merely ran on another CPU.
+Body counter_times(const Fields& f) {
+  if (!is_of_no_task(f)) return {};
+  return CounterTimes{number(f["time_enabled"]), number(f["time_running"])};
+}
+
 Body lost_samples(const Fields& f) {
+  if (f["filtered"].is_true()) return Lost{Lost::Kind::kFiltered, number(f["lost"])};
   const bool has_time = number(f["time"]) != 0;
   return Lost{has_time ? Lost::Kind::kSamples : Lost::Kind::kClosingTotal, number(f["lost"])};
 }
@@ -163,6 +178,7 @@ constexpr auto kTypes = std::to_array<Type>({
     {"exit", exit},
     {"lost", lost},
     {"lost_samples", lost_samples},
+    {"read", counter_times},
     {"ksymbol", ksymbol},
     {"auxtrace", auxtrace},
     {"throttle", throttle},

@@ -117,6 +117,9 @@ struct Lost {
     kRingFull,
     kSamples,
     kClosingTotal,  // perf appends these, and they repeat what kRingFull has said
+    kFiltered,      // samples that a filter dropped on purpose
+    kDataMaps,
+    kTracking,  // records of tasks and their code: no map is known until a count of 0 follows
   };
   Kind kind = Kind::kRingFull;
   u64 count = 0;
@@ -124,6 +127,13 @@ struct Lost {
 
 // The kernel paused an event that interrupted too often.
 struct Throttle {};
+
+// An event's closing `read` record. It ran for less long than it was enabled if it had to take
+// turns on the CPU's counters.
+struct CounterTimes {
+  u64 enabled = 0;
+  u64 running = 0;
+};
 
 // Kernel code with no file, such as a BPF program, was loaded or unloaded.
 struct Ksymbol {
@@ -171,8 +181,8 @@ struct Damage {
 class Record {
  public:
   using Body = std::variant<std::monostate, Header, End, Throttle, Feature, EventAttr, Mapping,
-                            BuildIdList, Comm, Fork, Exit, Switch, Lost, Ksymbol, Auxtrace, Cgroup,
-                            WindowEnd, StoredLosses, Damage>;
+                            BuildIdList, Comm, Fork, Exit, Switch, Lost, CounterTimes, Ksymbol,
+                            Auxtrace, Cgroup, WindowEnd, StoredLosses, Damage>;
 
   Record(std::string type, Fields fields);
   explicit Record(const Header& header);

@@ -23,12 +23,17 @@ class Recording {
 
  private:
   void note(const Feature& feature);
+  void note(const Lost& lost, u64 event_id);
+  bool is_dummy(u64 event_id) const;
   void note_kernel(CpuMode mode, const ObjectId& object);
 
   Origin origin_;
   StringMap<EventAttr> attrs_;
   std::optional<u64> last_sample_time_;
-  std::array<u64, 3> lost_{};  // by Lost::Kind
+  // perf counts what full rings lost twice: as it happens, and for each event at the end.
+  u64 lost_in_rings_ = 0;
+  u64 total_of_samples_ = 0;
+  u64 total_of_others_ = 0;
   Losses losses_;
 };
 

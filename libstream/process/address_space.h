@@ -7,7 +7,7 @@
 
 namespace perfpipe::process {
 
-// Part of an object, mapped executable.
+// Part of an object, as it is mapped.
 struct Region {
   Address start = 0;
   Address end = 0;
@@ -28,6 +28,7 @@ class AddressSpace {
   const Region* find(Address address) const;
   // The first region that ends above `address`, or null.
   const Region* next(Address address) const;
+  const std::map<Address, Region>& by_end() const { return by_end_; }
 
  private:
   std::map<Address, Region> by_end_;

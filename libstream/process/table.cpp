@@ -6,6 +6,7 @@ namespace {
 // A task is still sampled on its way out, after its exit record. So it is forgotten only after
 // this many others have exited.
 constexpr size_t kExitsToRemember = 256;
+constexpr size_t kObjectsBetweenSweeps = 1024;
 
 }  // namespace
 
@@ -16,7 +17,12 @@ void Table::note(const Record& record) {
   if (const auto* mapping = record.as<Mapping>()) note(*mapping, stamp);
   if (const auto* comm = record.as<Comm>()) note(*comm, stamp);
   if (const auto* fork = record.as<Fork>()) note(*fork, stamp);
+  if (const auto* lost = record.as<Lost>()) note(*lost);
   if (record.is<Exit>()) note_exit(stamp);
+}
+
+void Table::clear() {
+  for (const auto& [pid, process] : std::exchange(processes_, {})) on_end_(pid);
 }
 
 Process& Table::process(i32 pid) {
@@ -24,6 +30,7 @@ Process& Table::process(i32 pid) {
   if (!process) {
     process = std::make_unique<Process>();
     process->pid = pid;
+    process->has_lost_maps = is_losing_maps_;
   }
   return *process;
 }
@@ -64,6 +71,17 @@ void Table::note(const Fork& fork, const Stamp& stamp) {
   if (comm) child.comm = *comm;
 }
 
+// The recorder sends all maps again before it says that the loss is over.
+void Table::note(const Lost& lost) {
+  if (lost.kind != Lost::Kind::kTracking) return;
+  is_losing_maps_ = lost.count != 0;
+  for (const auto& [pid, process] : processes_) {
+    process->has_lost_maps = is_losing_maps_;
+    process->layout = ++serial_;
+    if (is_losing_maps_) process->space = std::make_shared<AddressSpace>();
+  }
+}
+
 void Table::note_exit(const Stamp& stamp) {
   const RecentExit exit{stamp.pid, stamp.tid, ++serial_};
   thread(process(exit.pid), exit.tid).exit_number = exit.number;
@@ -80,16 +98,34 @@ void Table::note(const Mapping& mapping, const Stamp& stamp) {
   if (owner.space.use_count() > 1) owner.space = std::make_shared<AddressSpace>(*owner.space);
 
   bool replaced = false;
-  if (mapping.executable) {
-    std::unique_ptr<ObjectId>& object = objects_[mapping.object.key()];
-    if (!object) object = std::make_unique<ObjectId>(mapping.object);
+  if (mapping.executable == (maps_ == Maps::kOfCode)) {
+    const ObjectId* object = keep(mapping.object);
     const u64 pgoff = object->is_vdso() ? 0 : mapping.pgoff;
-    replaced =
-        owner.space->map({mapping.start, mapping.end(), pgoff, object.get(), stamp.real_time()});
+    replaced = owner.space->map({mapping.start, mapping.end(), pgoff, object, stamp.real_time()});
   } else {
     replaced = owner.space->unmap(mapping.start, mapping.end());
   }
   if (replaced) owner.layout = ++serial_;
+}
+
+const ObjectId* Table::keep(const ObjectId& object) {
+  if (objects_.size() >= 2 * objects_after_sweep_ + kObjectsBetweenSweeps)
+    forget_unmapped_objects();
+  std::unique_ptr<ObjectId>& kept = objects_[object.key()];
+  if (!kept) kept = std::make_unique<ObjectId>(object);
+  return kept.get();
+}
+
+// A machine that builds and runs programs all day never stops meeting new ones.
+void Table::forget_unmapped_objects() {
+  HashSet<const AddressSpace*> spaces;
+  HashSet<const ObjectId*> mapped;
+  for (const auto& [pid, process] : processes_) {
+    if (!spaces.insert(process->space.get()).second) continue;
+    for (const auto& [end, region] : process->space->by_end()) mapped.insert(region.object);
+  }
+  erase_if(objects_, [&](const auto& entry) { return !mapped.contains(entry.second.get()); });
+  objects_after_sweep_ = objects_.size();
 }
 
 Process& Table::restart(i32 pid, std::optional<u64> time) {

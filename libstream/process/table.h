@@ -24,17 +24,25 @@ struct Process {
   u64 layout = 0;
   std::optional<u64> started_at;  // by its last fork or exec
   bool has_execed = false;
+  bool has_lost_maps = false;  // so `space` may hold what has since been replaced
   HashMap<i32, Thread> threads;
 };
 
 // Threads and address spaces as they are at the current point of a recording.
 class Table {
  public:
-  // `on_end` is called when a process is replaced by exec or pid reuse, or is forgotten.
-  explicit Table(std::function<void(i32 pid)> on_end = [](i32) {}) : on_end_(std::move(on_end)) {}
+  enum class Maps : u8 { kOfCode, kOfData };
 
-  // Follows comm, fork, exit and user-space map records.
+  // `on_end` is called when a process is replaced by exec or pid reuse, or is forgotten.
+  explicit Table(
+      std::function<void(i32 pid)> on_end = [](i32) {}, Maps maps = Maps::kOfCode)
+      : on_end_(std::move(on_end)), maps_(maps) {}
+
+  // Follows comm, fork, exit, lost and user-space map records.
   void note(const Record& record);
+  const HashMap<i32, std::unique_ptr<Process>>& processes() const { return processes_; }
+  // Forgets every process.
+  void clear();
 
   // These make up one that was never announced. References last until the next record.
   Process& process(i32 pid);
@@ -50,15 +58,21 @@ class Table {
   void note(const Comm& comm, const Stamp& stamp);
   void note(const Fork& fork, const Stamp& stamp);
   void note(const Mapping& mapping, const Stamp& stamp);
+  void note(const Lost& lost);
   void note_exit(const Stamp& stamp);
   Process& restart(i32 pid, std::optional<u64> time);
   void forget(const RecentExit& exit);
+  const ObjectId* keep(const ObjectId& object);
+  void forget_unmapped_objects();
 
   std::function<void(i32)> on_end_;
+  Maps maps_;
   HashMap<i32, std::unique_ptr<Process>> processes_;
   StringMap<std::unique_ptr<ObjectId>> objects_;
   std::deque<RecentExit> recent_exits_;
+  size_t objects_after_sweep_ = 0;
   u64 serial_ = 0;
+  bool is_losing_maps_ = false;
 };
 
 }  // namespace perfpipe::process

@@ -252,6 +252,9 @@ void Aggregator::report(u64 samples, u64 filtered) const {
   }
   names_.report(log_);
   if (losses_.samples != 0) log_.say("{} samples were lost while recording", losses_.samples);
+  Losses others = losses_;
+  others.samples = others.damaged_places = 0;
+  for (const std::string& phrase : describe(others, samples)) log_.say("{}", phrase);
   if (filtered != 0) log_.say("filtered out {} of {} samples", filtered, samples);
   if (span_ && !options_.selection.times.is_empty() && filtered == samples && samples != 0) {
     log_.say("{}; the recording covers {}",

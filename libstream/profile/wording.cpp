@@ -101,6 +101,10 @@ std::vector<std::string> describe(const Losses& losses, u64 samples_read) {
     phrases.push_back(counted(losses.other_records, "other record") + " lost");
   }
   if (losses.throttles != 0) phrases.push_back("throttled " + counted(losses.throttles, "time"));
+  if (losses.uncounted_time != 0) {
+    phrases.push_back(fmt::format("counters multiplexed: off for {:.2f} of {:.2f} s",
+                                  losses.uncounted_time / 1e9, losses.multiplexed_time / 1e9));
+  }
   return phrases;
 }
 

@@ -45,7 +45,7 @@ closing_line_agrees() {
   umask 022
   echo precious >out.data
   pcap-rec -o out.data -- true
-  pcap-rec -- true >redirected.data
+  pcap-rec -d --call-graph none -- true >redirected.data
   [[ $(<out.data.old) == precious && $(stat -c %a out.data redirected.data | uniq) == 600 ]]
 }
 
@@ -67,6 +67,27 @@ closing_line_agrees() {
     family_is_gone
     closing_line_agrees out.data said
   done
+}
+
+@test "the command keeps the signals that were ignored, and no others" {
+  for signals in CHLD,PIPE,XFSZ,USR2,HUP QUIT; do
+    local launch=(env --default-signal "--ignore-signal=$signals")
+    "${launch[@]}" grep -E '^Sig(Ign|Blk)' /proc/self/status >alone
+    "${launch[@]}" pcap-rec -q -o out.data -- grep -E '^Sig(Ign|Blk)' /proc/self/status | diff alone -
+  done
+}
+
+@test "SIGUSR2 does not end a recording" {
+  pcap-rec -o out.data -- sh -c 'kill -USR2 $PPID; ./subject spin 30'
+  has_samples out.data '.stack[0].sym == "spin"'
+}
+
+@test "a daemon that the command leaves behind is named, and left running" {
+  pcap-rec -q -o out.data -- sh -c 'sleep 20 & echo $! >pid' 2>said 3>&-
+  kill "$(<pid)"
+  grep -E "left .* \($(<pid)\) running.* -p $(<pid) --children" said
+  pcap-rec -q -o out.data -- sh -c 'sleep 0.01 & wait' 2>said
+  run ! grep running said
 }
 
 @test "a command gets time to end in its own way" {
@@ -96,7 +117,8 @@ closing_line_agrees() {
   eventually all_arrived
   kill -KILL $!
   status_of $!
-  pevt-decode out.data >/dev/null
+  run -3 pevt-decode out.data
+  [[ $output == *"stops before its end"* ]]
 }
 
 # bats test_tags=threads
@@ -113,7 +135,8 @@ closing_line_agrees() {
   run -1 prlimit --fsize=100000 pcap-rec --no-cache -o out.data -- sh -c "$FAMILY"
   [[ $output == *"cannot write out.data: File too large"* ]]
   family_is_gone
-  pevt-decode out.data >/dev/null
+  run -3 pevt-decode out.data
+  [[ $output == *"stops before its end"* ]]
   has_samples out.data
   run -1 pcap-rec -o /dev/full -- touch ran
   [[ $output == *"No space left"* && ! -e ran ]]

@@ -12,7 +12,7 @@ start_recording() {
 }
 
 has_processes() {
-  pevt-decode out.data | jq -se 'any(.type == "comm")' >/dev/null
+  so_far pevt-decode out.data | jq -se 'any(.type == "comm")' >/dev/null
 }
 
 start_threads() {
@@ -69,6 +69,39 @@ start_threads() {
   [[ $output == *"ulimit -n"* ]]
 }
 
+@test "-p makes do with one descriptor for each thread and CPU" {
+  start ./subject many 3 >pid
+  has_all_threads() { grep -q '^Threads:.301$' "/proc/$(<pid)/status"; }
+  eventually has_all_threads
+  start prlimit --nofile=$((64 + 310 * $(getconf _NPROCESSORS_ONLN))) \
+    pcap-rec -p "$(<pid)" -e page-faults:u -c 1 --call-graph none -o out.data -- \
+    sh -c 'touch go; exec sleep 600'
+  await $!
+  (($(count_samples out.data '.stack[0].sym == "touch_pages"') >= 900))
+}
+
+@test "-p hints at the children that exist, and --children takes them" {
+  start sh -c '(sh -c "echo \$\$ >pid; exec ./subject spin 20000"; :); :'
+  eventually test -s pid
+  pcap-rec -p $! --duration 0.1 -o alone.data 2>said
+  pcap-rec -p $! --children --duration 0.3 -o all.data 2>said.all
+  pcap-rec -p "$!"$'\n'"$(<pid)" --duration 0.3 -o listed.data
+  kill "$(<pid)"
+  grep 'and 1 more; add --children' said
+  run ! grep children said.all
+  count_samples alone.data | expect 0
+  has_samples all.data '.stack[0].sym == "spin"'
+  has_samples listed.data '.stack[0].sym == "spin"'
+}
+
+@test "-D leaves out the start, but not the maps that were made then" {
+  pcap-rec -D 1000 -e page-faults:u -c 1 -o out.data -- \
+    bash -c './subject faults 50; sleep 1.1; printf -v text %1000000s; ./subject-fp faults 50'
+  count_samples out.data '.comm == "subject"' | expect 0
+  has_samples out.data '.comm == "subject-fp" and .stack[0].sym == "touch_pages"'
+  has_samples out.data '.comm == "bash" and any(.stack[]; .sym == "main")'
+}
+
 @test "a target that does not exist is named" {
   run -1 pcap-rec -p 2147483647 -o out.data
   [[ $output == *"no such process: 2147483647" ]]
@@ -102,20 +135,31 @@ start_threads() {
   count_samples out.data '.cpu != 1' | expect 0
 }
 
-@test "-G takes a cgroup, and ends when it is removed" {
+@test "-G takes a cgroup, tells of nothing outside it, and ends when it is removed" {
   needs_root
   local root
   root=$(findmnt -nfo TARGET -t cgroup -O perf_event || findmnt -nfo TARGET -t cgroup2) ||
     skip "no cgroup file system is mounted"
   CGROUP=$(mktemp -d -p "$root") || skip "no cgroup can be made"
   start ./subject-fp spin 60000
-  start_recording -G "${CGROUP##*/}" --no-cache
-  sh -c 'echo $$ >"$0/cgroup.procs"; echo $$ >inside; exec ./subject spin' "$CGROUP"
+  start ./subject spin 60000
+  local newcomer=$!
+  start pcap-rec -G "${CGROUP##*/}" --no-cache -o out.data -- sh -c 'touch started; exec sleep 600'
+  RECORDER=$!
+  eventually test -e started
+  sh -c 'echo $$ >"$0/cgroup.procs"; ./subject spin; echo $$ >"$1/cgroup.procs"
+    exec ./subject-fp spin 10' "$CGROUP" "$root"
+  echo "$newcomer" >"$CGROUP/cgroup.procs"
+  eventually has_samples out.data ".pid == $newcomer and .stack[0].sym == \"spin\""
+  kill "$newcomer"
   eventually rmdir "$CGROUP"
+  local name=${CGROUP##*/}
   unset CGROUP
   await "$RECORDER"
-  has_samples out.data '.stack[0].sym == "spin"'
-  count_samples out.data ".pid > 0 and .pid != $(<inside)" | expect 0
+  has_samples out.data ".pid != $newcomer and .comm == \"subject\" and .stack[0].sym == \"spin\""
+  has_samples out.data ".cgroup_path == \"/$name\""
+  run ! grep -q 'subject-fp' out.data
+  pevt-decode out.data | jq -r 'select(.type == "cgroup").path' | grep -vx / | expect "/$name"
 }
 
 @test "--duration leaves a process running, and ends a command" {

@@ -30,7 +30,7 @@ frames_by_psym() {
   pcap-rec -o out.data -- ./subject spin 10
   pevt-decode out.data | jq -se --arg host "$(uname -n)" --arg kernel "$(pbuildid -k)" '
     (map(select(.type == "feature") | {(.name): .value}) | add) as $features
-    | $features.hostname == $host and $features.cmdline[-1] == "10"
+    | $features.hostname == $host and $features.cmdline[-1] == "./subject"
       and $features.clock_data.clockid == 1
       and any(.path == "[kernel.kallsyms]_text" and (.build_id // "") == $kernel)
       and any(.path == "[vdso]" and .build_id)'
@@ -100,6 +100,22 @@ frames_by_psym() {
     and .addr != "0x0" and .data_src and .regs') =~ ^(99|100|101)$ ]]
 }
 
+@test "maps of data files are recorded only with -d" {
+  touch private-name
+  pcap-rec -o plain.data -- ./subject maps 3
+  pcap-rec -d -o data.data -- ./subject maps 3
+  run ! grep -q private-name plain.data
+  pevt-decode data.data | grep -c private-name | expect 3
+}
+
+@test "stack copies are as large as the rings allow, unless a size is given" {
+  for case in '-g:65528' '--call-graph dwarf:65528' '-m 1M:32768' '--call-graph dwarf,4096:4096'; do
+    read -ra options <<<"${case%:*}"
+    pcap-rec "${options[@]}" -- true | pevt-decode |
+      jq 'select(.type == "attr").sample_stack_user' | expect "${case#*:}"
+  done
+}
+
 @test "a breakpoint samples every access" {
   needs_perf_events breakpoint
   local address
@@ -142,7 +158,9 @@ frames_by_psym() {
 @test "wrong options are refused by name" {
   for case in '-e nonsense:nonsense' '-e cpu-clock/x=1/:term' '-F 0:-F' '-F 9 -c 9:either' \
     '--call-graph lbr:--call-graph' '--call-graph dwarf,70000:65528' '-m 1:raise -m' \
-    '-C 1-:-C' '-k noon:-k' '--duration -1:--duration' '-a -p 1:-a'; do
+    '-C 1-:-C' '-k noon:-k' '--duration -1:--duration' '-a -p 1:-a' '-z:zstd' \
+    '-Y:unknown option -Y' '--duraton 1:--duration?' '-d 10:--duration 10' '-d10:--duration 10' \
+    '-D soon:-D' '--children:-p' '--switch-output 10:100M'; do
     read -ra options <<<"${case%%:*}"
     run -2 pcap-rec "${options[@]}" -o out.data -- touch ran
     [[ $output == *"${case#*:}"* && ! -e ran && ! -e out.data ]]
@@ -165,6 +183,10 @@ frames_by_psym() {
   run -0 as_nobody prlimit --memlock=65536 ./pcap-rec -o out.data -- ./subject spin 300
   [[ $output == *"lowering the rate to "*"ulimit -l"* ]]
   has_samples out.data
+  local enough
+  enough=$(grep -oP 'ulimit -l \K[0-9]+' <<<"$output")
+  run -0 as_nobody prlimit --memlock=65536 ./pcap-rec -m 8M -o out.data -- true
+  [[ $enough =~ ^[0-9]+$ && $(grep -c 'ulimit -l' <<<"$output") == 1 ]]
 }
 
 @test "a refusal names the setting, its value and the fix" {

@@ -46,9 +46,14 @@ as_nobody() {
   setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
 }
 
+# A stream that is still growing, or was cut, counts as damaged.
+so_far() {
+  "$@" 2>/dev/null || (($? == 3))
+}
+
 # count_samples FILE [JQ_CONDITION]
 count_samples() {
-  psym "$1" 2>/dev/null | jq -n "[inputs | select(.type == \"sample\" and (${2:-true})) | 1] | length"
+  so_far psym "$1" | jq -n "[inputs | select(.type == \"sample\" and (${2:-true})) | 1] | length"
 }
 
 has_samples() {
@@ -57,7 +62,7 @@ has_samples() {
 }
 
 count_lost() {
-  pevt-decode "$1" | jq -n '[inputs | select(.type | startswith("lost")).lost] | add // 0'
+  pevt-decode "$1" | jq -n '[inputs | select((.type | startswith("lost")) and .id != 0).lost] | add // 0'
 }
 
 # fold_samples FILE: writes ./folded.

@@ -1,6 +1,7 @@
 // Something to record. Usage: subject MODE [NUMBER], where NUMBER is milliseconds of CPU time
 // unless the mode says otherwise.
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -162,6 +163,14 @@ static void run_generated_code(void) {
   unlink(path);
 }
 
+// Maps the file "private-name" NUMBER times.
+static void map_data(void) {
+  const int file = open("private-name", O_RDONLY);
+  for (long count = 0; count < number; ++count) {
+    munmap(mmap(NULL, kPageSize, PROT_READ, MAP_PRIVATE, file, 0), kPageSize);
+  }
+}
+
 int main(int argc, char** argv) {
   const char* mode = argv[1];
   number = argc > 2 ? atol(argv[2]) : 100;
@@ -174,6 +183,7 @@ int main(int argc, char** argv) {
   if (strcmp(mode, "many") == 0) many_threads();
   if (strcmp(mode, "faults") == 0) touch_pages();
   if (strcmp(mode, "watch") == 0) write_watched();
+  if (strcmp(mode, "maps") == 0) map_data();
   if (strcmp(mode, "jit") == 0) run_generated_code();
   return 0;
 }

@@ -21,7 +21,8 @@ struct Unit {
 
 constexpr Unit kSizeUnits[] = {{"B", 1},       {"K", 1 << 10}, {"k", 1 << 10}, {"M", 1 << 20},
                                {"m", 1 << 20}, {"G", 1 << 30}, {"g", 1 << 30}, {"", 1}};
-constexpr Unit kTimeUnits[] = {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"", 1e9}};
+constexpr Unit kTimeUnits[] = {{"ms", 1e6},   {"s", 1e9},     {"m", 60e9},
+                               {"h", 3600e9}, {"d", 86400e9}, {"", 1e9}};
 
 // The text must be a positive number with one of the suffixes.
 std::optional<u64> parse_amount(std::string_view text, std::span<const Unit> units) {
@@ -68,13 +69,14 @@ u64 parse_frequency(const std::string& text) {
 void set_call_graph(Sampling& sampling, const std::string& text) {
   std::string_view size_text = text;
   const bool is_dwarf = take_until(size_text, ',') == "dwarf";
-  const u64 size = text == "dwarf" ? Sampling::kDefaultStackSize
-                                   : parse_amount(size_text, kSizeUnits).value_or(0);
+  const u64 size =
+      text == "dwarf" ? Sampling::kUsualStackSize : parse_amount(size_text, kSizeUnits).value_or(0);
   if (text == "fp" || text == "none") {
     sampling.call_graph = text == "fp" ? CallGraph::kFramePointers : CallGraph::kNone;
   } else if (is_dwarf && size != 0 && size <= Sampling::kLargestStackSize) {
     sampling.call_graph = CallGraph::kStackCopy;
     sampling.stack_size = (size + 7) / 8 * 8;
+    sampling.may_copy_more = text == "dwarf";
   } else {
     throw UsageError("--call-graph takes dwarf, dwarf,BYTES (up to {}), fp or none, not '{}'",
                      Sampling::kLargestStackSize, text);
@@ -99,9 +101,37 @@ clockid_t parse_clock(const std::string& text) {
   throw UsageError("-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '{}'", text);
 }
 
+// As in perf, 1m is a minute and 1M is a megabyte.
+recorder::Switching parse_switching(const std::string& text) {
+  recorder::Switching switching;
+  for (const std::string_view word : split(text, ',')) {
+    if (word == "signal") continue;
+    const auto period = parse_amount(word, kTimeUnits);
+    const auto size = parse_amount(word, kSizeUnits);
+    if ((!period && !size) || std::isalpha(static_cast<unsigned char>(word.back())) == 0) {
+      throw UsageError(
+          "--switch-output takes a time such as 30s or 5m, a size such as 100M, or signal, not "
+          "'{}'",
+          text);
+    }
+    (period ? switching.period : switching.size) = period ? period : size;
+  }
+  return switching;
+}
+
+void add_advice(Options& options) {
+  options.advise("-z,--compression-level", "pipe the stream through zstd, which every tool reads");
+  options.advise("-b,-j,--branch-any,--branch-filter",
+                 "record branch stacks with perf; psym reads its files");
+  options.advise("--all-cgroups", "samples of -a, -C and -G always have their cgroup");
+  options.advise("--all-user,--all-kernel",
+                 "give the event a modifier, as in -e cycles:u or -e cycles:k");
+}
+
 void add_scope_options(Options& options, recorder::Settings& settings) {
   recorder::Scope& scope = settings.scope;
   options.id_list("-p,--pid", "PID,...", scope.pids, "Record these running processes");
+  options.flag("--children", scope.children, "With -p, also record their present descendants");
   options.id_list("-t,--tid", "TID,...", scope.tids, "Record these running threads");
   options.flag("-a,--all-cpus", scope.all, "Record everything");
   const auto set_cpus = [&scope](const std::string& text) {
@@ -118,6 +148,14 @@ void add_scope_options(Options& options, recorder::Settings& settings) {
     }
   };
   options.option("--duration", "SECONDS", set_duration, "Stop after this long");
+  const auto set_delay = [&settings](const std::string& text) {
+    const auto milliseconds = parse_number<u32>(text);
+    const auto delay =
+        milliseconds ? *milliseconds * u64{1'000'000} : parse_amount(text, kTimeUnits);
+    if (!delay) throw UsageError("-D takes milliseconds, or a time such as 2s, not '{}'", text);
+    settings.delay = *delay;
+  };
+  options.option("-D,--delay", "MILLISECONDS", set_delay, "Start sampling after this long");
 }
 
 void add_sampling_options(Options& options, Sampling& sampling) {
@@ -129,7 +167,7 @@ void add_sampling_options(Options& options, Sampling& sampling) {
   options.option(
       "--call-graph", "dwarf[,BYTES]|fp|none",
       [&](const std::string& text) { set_call_graph(sampling, text); },
-      "Copy the stack (32768 bytes), follow frame pointers, or neither");
+      "Copy the stack (65528 bytes), follow frame pointers, or neither");
   options.flag("-d,--data", sampling.data_addresses,
                "Record data addresses, data sources and registers");
   options.flag("--sample-cpu", sampling.cpu, "Record which CPU each sample was taken on");
@@ -150,6 +188,10 @@ void add_record_options(Options& options, recorder::Settings& settings) {
   options.option("-o,--output", "FILE", settings.output,
                  "Write to FILE, keeping an existing one as FILE.old");
   options.option(
+      "--switch-output", "TIME|SIZE|signal",
+      [&](const std::string& text) { settings.switching = parse_switching(text); },
+      "Move FILE to FILE.TIME and go on, this often or on SIGUSR2");
+  options.option(
       "-m,--mmap-pages", "PAGES",
       [&](const std::string& text) { settings.ring_size = parse_ring_size(text); },
       "Give each CPU a ring of this many pages, or of a size such as 8M");
@@ -160,6 +202,7 @@ void add_record_options(Options& options, recorder::Settings& settings) {
   options.option("--cache-size", "SIZE", size_into(settings.cache_size, "--cache-size"),
                  "Let the copies take this much (2G)");
   options.flag("-q,--quiet", settings.quiet, "Omit the closing line, unless something was lost");
+  add_advice(options);
   options.command(settings.command, "The command to run, after --");
 }
 
@@ -177,6 +220,20 @@ void check_record_options(const recorder::Settings& settings) {
   if (settings.jit && (!settings.keep_objects || settings.sampling.clock != CLOCK_MONOTONIC)) {
     throw UsageError(
         "--jit needs the cache and the monotonic clock, so it does not go with -N or -k");
+  }
+  if (scope.children && scope.pids.empty()) {
+    throw UsageError("--children goes with -p; a command's children are always recorded");
+  }
+  if (settings.delay != 0 && settings.off_cpu)
+    throw UsageError("give either -D or --off-cpu, not both");
+  if (settings.sampling.data_addresses && !settings.command.empty()) {
+    std::string_view word = settings.command.front();
+    if (word.starts_with('-')) word.remove_prefix(1);  // This is what remains of -d10.
+    if (parse_amount(word, kTimeUnits)) {
+      throw UsageError(
+          "-d records data addresses, and takes no value; to stop in time, use --duration {}",
+          word);
+    }
   }
   if (scope.is_command() && settings.command.empty()) {
     throw UsageError("nothing to record: give a command after --, or -p, -t, -a, -C or -G");

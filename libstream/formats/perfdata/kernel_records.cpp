@@ -67,6 +67,7 @@ void mmap2(KernelReader& r) {
 void lost(KernelReader& r) {
   r.uint64("id");
   r.uint64("lost");
+  r.flag("data", PERF_RECORD_MISC_MMAP_DATA);
 }
 
 void comm(KernelReader& r) {
@@ -120,7 +121,11 @@ void aux(KernelReader& r) {
 
 void itrace_start(KernelReader& r) { r.task(); }
 
-void lost_samples(KernelReader& r) { r.uint64("lost"); }
+void lost_samples(KernelReader& r) {
+  constexpr u16 kDroppedByBpf = 1 << 15;
+  r.uint64("lost");
+  r.flag("filtered", kDroppedByBpf);
+}
 
 void context_switch(KernelReader& r) {
   r.flag("out", PERF_RECORD_MISC_SWITCH_OUT);

@@ -200,8 +200,8 @@ void Writer::mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trai
   });
 }
 
-void Writer::comm(std::string_view name, const Trailer& thread) {
-  record(PERF_RECORD_COMM, 0, [&] {
+void Writer::comm(std::string_view name, const Trailer& thread, bool is_exec) {
+  record(PERF_RECORD_COMM, is_exec ? PERF_RECORD_MISC_COMM_EXEC : 0, [&] {
     put(thread.pid, thread.tid);
     put_padded(name);
     put_trailer(thread);
@@ -215,8 +215,8 @@ void Writer::fork(i32 parent, const Trailer& thread) {
   });
 }
 
-void Writer::lost(u64 count, const Trailer& trailer) {
-  record(PERF_RECORD_LOST, 0, [&] {
+void Writer::lost(u64 count, const Trailer& trailer, bool of_data_maps) {
+  record(PERF_RECORD_LOST, of_data_maps ? PERF_RECORD_MISC_MMAP_DATA : 0, [&] {
     put(trailer.event_id, count);
     put_trailer(trailer);
   });
@@ -225,6 +225,29 @@ void Writer::lost(u64 count, const Trailer& trailer) {
 void Writer::lost_samples(u64 count, const Trailer& trailer) {
   record(PERF_RECORD_LOST_SAMPLES, 0, [&] {
     put(count);
+    put_trailer(trailer);
+  });
+}
+
+void Writer::read(const CounterTimes& times, const Trailer& trailer) {
+  record(PERF_RECORD_READ, 0, [&] {
+    put(trailer.pid, trailer.tid, u64{0}, times.enabled, times.running);
+    put_trailer(trailer);
+  });
+}
+
+void Writer::bpf_symbol(const Ksymbol& symbol, const Trailer& trailer) {
+  record(PERF_RECORD_KSYMBOL, 0, [&] {
+    put(symbol.start, static_cast<u32>(symbol.size), u16{PERF_RECORD_KSYMBOL_TYPE_BPF}, u16{0});
+    put_padded(symbol.name);
+    put_trailer(trailer);
+  });
+}
+
+void Writer::cgroup(u64 id, std::string_view path, const Trailer& trailer) {
+  record(PERF_RECORD_CGROUP, 0, [&] {
+    put(id);
+    put_padded(path);
     put_trailer(trailer);
   });
 }

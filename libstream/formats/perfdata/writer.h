@@ -64,13 +64,17 @@ class Writer {
 
   // `protection` and `flags` are mmap's.
   void mmap2(const Mapping& mapping, u32 protection, u32 flags, const Trailer& trailer);
-  void comm(std::string_view name, const Trailer& thread);
+  void comm(std::string_view name, const Trailer& thread, bool is_exec = false);
   // This announces a thread that exists already, so a process gets no copy of its parent's maps.
   void fork(i32 parent, const Trailer& thread);
   // This counts records for which a ring had no room.
-  void lost(u64 count, const Trailer& trailer);
+  void lost(u64 count, const Trailer& trailer, bool of_data_maps = false);
   // This counts samples that were dropped on purpose.
   void lost_samples(u64 count, const Trailer& trailer);
+  // The event's read_format must be that of these two times.
+  void read(const CounterTimes& times, const Trailer& trailer);
+  void bpf_symbol(const Ksymbol& symbol, const Trailer& trailer);
+  void cgroup(u64 id, std::string_view path, const Trailer& trailer);
 
   // The header has this feature with zeros, which promises that the stream ends with the real span.
   void sample_time(u64 first, u64 last);

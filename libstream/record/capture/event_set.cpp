@@ -11,69 +11,75 @@
 namespace perfpipe::recorder {
 namespace {
 
+using RingKind = RingSet::Kind;
+
 bool has_gone(Subject subject) {
   if (subject.kind != Subject::Kind::kTask) return false;
   const auto stat = TaskStat::of(subject.id);
   return !stat || stat->exited;
 }
 
-// Each call reaches the inherited copies too.
-void control(const std::vector<Fd>& events, unsigned long request) {
-  for (const Fd& event : events) ioctl(event.get(), request, 0);
+// The fields are those of the attrs' read_format. They include the inherited copies.
+struct Reading {
+  u64 value = 0;
+  u64 enabled = 0;
+  u64 running = 0;
+  u64 lost = 0;
+};
+
+Reading reading_of(const Fd& event) {
+  Reading reading;
+  return read(event.get(), &reading, sizeof reading) > 0 ? reading : Reading();
 }
 
-u64 total_lost(const std::vector<Fd>& events) {
-  u64 total = 0;
-  for (const Fd& event : events) {
-    struct {
-      u64 value;
-      u64 lost;
-    } counts{};
-    if (read(event.get(), &counts, sizeof counts) == sizeof counts) total += counts.lost;
-  }
-  return total;
+bool needs_counter(const Event& event) {
+  const u32 type = event.attr.type;
+  return type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT && type != PERF_TYPE_BREAKPOINT;
 }
 
 }  // namespace
 
 EventSet::EventSet(const std::vector<Event>& events, std::vector<perf_event_attr> trackers,
-                   const RingSet& rings, bool start_at_exec)
-    : events_(events),
-      tracker_attrs_(std::move(trackers)),
-      rings_(rings),
-      start_at_exec_(start_at_exec) {}
+                   const RingSet& rings, const Options& options)
+    : events_(events), tracker_attrs_(std::move(trackers)), rings_(rings), options_(options) {}
 
-void EventSet::track(Subject subject) {
+void EventSet::track(Subject subject, const CpuList* sampled, const CpuList& among) {
   for (const int cpu : rings_.cpus()) {
-    for (const perf_event_attr& attr : tracker_attrs_) {
-      const auto kind = attr.mmap_data ? RingSet::Kind::kDataMaps : RingSet::Kind::kTracking;
-      Fd tracker = open(attr, subject, {0, cpu, kind}, -1);
-      if (!tracker) return;
-      trackers_.push_back(std::move(tracker));
+    if (!includes(among, cpu)) continue;
+    const bool event_tracks = options_.tracking_event && sampled != nullptr &&
+                              includes(*sampled, cpu) && includes(events_.front().cpus, cpu);
+    for (perf_event_attr attr : tracker_attrs_) {
+      const auto kind = attr.mmap_data ? RingKind::kDataMaps : RingKind::kTracking;
+      attr.enable_on_exec = options_.track_at_exec;
+      if (kind == RingKind::kDataMaps || !event_tracks) open(attr, subject, {0, cpu, kind}, -1);
     }
   }
 }
 
-void EventSet::sample(Subject subject, const CpuList& cpus) {
+void EventSet::sample(Subject subject, const CpuList& cpus, const CpuList& among) {
   for (const int cpu : rings_.cpus()) {
+    if (!includes(among, cpu)) continue;
+    int leader = -1;
     for (u32 index = 0; index < events_.size(); ++index) {
       const Event& event = events_[index];
       if (!includes(event.cpus, cpu) || !(event.on_all_cpus || includes(cpus, cpu))) continue;
-      const int leader = event.follows_a_leader() ? leaders_.back().get() : -1;
-      Fd opened = open(event.attr, subject, {index, cpu, RingSet::Kind::kSamples}, leader);
-      if (!opened) return;
-      (event.follows_a_leader() ? followers_ : leaders_).push_back(std::move(opened));
+      perf_event_attr attr = index == 0 ? options_.tracking_event.value_or(event.attr) : event.attr;
+      attr.enable_on_exec = options_.sample_at_exec && attr.disabled;
+      if (!event.follows_a_leader()) leader = -1;
+      if (!open(attr, subject, {index, cpu, RingKind::kSamples}, leader)) break;
+      if (!event.follows_a_leader()) leader = descriptors_.back().fd.get();
     }
   }
 }
 
-Fd EventSet::open(perf_event_attr attr, Subject subject, Source source, int leader) {
+bool EventSet::open(perf_event_attr attr, Subject subject, Source source, int leader) {
   attr.inherit = subject.kind == Subject::Kind::kTask;
-  attr.enable_on_exec = start_at_exec_ && attr.disabled;
   Fd event = open_event(attr, subject, source.cpu, leader);
   if (!event) {
     const int error = errno;
-    if (error == ESRCH || (error != EMFILE && has_gone(subject))) return {};
+    if (error == ESRCH) return false;
+    if (error != EMFILE && (has_gone(subject) || !includes(online_cpus(), source.cpu)))
+      return false;
     throw Error("cannot open {}: {}", events_[source.event].name,
                 explain_refusal(error, attr, subject));
   }
@@ -84,20 +90,39 @@ Fd EventSet::open(perf_event_attr attr, Subject subject, Source source, int lead
     throw_errno("cannot connect {} to its ring", events_[source.event].name);
   }
   sources_.emplace(id, source);
-  return event;
+  descriptors_.push_back({std::move(event), subject, source});
+  return true;
+}
+
+// Each call reaches the inherited copies too.
+void EventSet::control(unsigned long request, bool of_trackers) const {
+  for (const Descriptor& descriptor : descriptors_) {
+    const auto [event, cpu, kind] = descriptor.source;
+    if (of_trackers == (kind != RingKind::kSamples) && !events_[event].follows_a_leader()) {
+      ioctl(descriptor.fd.get(), request, 0);
+    }
+  }
 }
 
 void EventSet::start_tracking() const {
-  if (!start_at_exec_) control(trackers_, PERF_EVENT_IOC_ENABLE);
+  if (options_.track_at_exec) return;
+  control(PERF_EVENT_IOC_ENABLE, true);
+  if (options_.tracking_event) control(PERF_EVENT_IOC_ENABLE, false);
 }
 
-void EventSet::start_sampling() const {
-  if (!start_at_exec_) control(leaders_, PERF_EVENT_IOC_ENABLE);
+void EventSet::start_sampling() {
+  if (options_.sample_at_exec) return;
+  control(PERF_EVENT_IOC_ENABLE, false);
+  if (std::ranges::none_of(events_, needs_counter)) return;
+  for (Descriptor& tracker : descriptors_) {
+    if (tracker.source.kind == RingKind::kTracking)
+      tracker.head_start = reading_of(tracker.fd).running;
+  }
 }
 
 void EventSet::stop() const {
-  control(leaders_, PERF_EVENT_IOC_DISABLE);
-  control(trackers_, PERF_EVENT_IOC_DISABLE);
+  control(PERF_EVENT_IOC_DISABLE, false);
+  control(PERF_EVENT_IOC_DISABLE, true);
 }
 
 EventSet::Source EventSet::source_of(u64 id) const {
@@ -105,8 +130,35 @@ EventSet::Source EventSet::source_of(u64 id) const {
   return found == sources_.end() ? Source() : found->second;
 }
 
-EventSet::Losses EventSet::losses() const {
-  return {total_lost(leaders_) + total_lost(followers_), total_lost(trackers_)};
+u64 EventSet::count_lost(RingKind kind) const {
+  u64 total = 0;
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.source.kind == kind) total += reading_of(descriptor.fd).lost;
+  }
+  return total;
+}
+
+// A task's event counts as enabled while the task is on other CPUs. But the tracker beside it needs
+// no counter, so it ran for just as long as the event should have.
+CounterTimes EventSet::times_of(u32 event) const {
+  CounterTimes times;
+  if (!needs_counter(events_[event])) return times;
+  HashMap<std::pair<int, int>, const Descriptor*> trackers;  // by task and CPU
+  for (const Descriptor& descriptor : descriptors_) {
+    const std::pair place(descriptor.subject.id, descriptor.source.cpu);
+    if (descriptor.source.kind == RingKind::kTracking) trackers[place] = &descriptor;
+    if (descriptor.source.kind != RingKind::kSamples || descriptor.source.event != event) continue;
+    const Reading reading = reading_of(descriptor.fd);
+    if (descriptor.subject.kind != Subject::Kind::kTask) {
+      times.enabled += reading.enabled;
+    } else if (const auto tracker = trackers.find(place); tracker != trackers.end()) {
+      times.enabled += reading_of(tracker->second->fd).running - tracker->second->head_start;
+    } else {
+      continue;
+    }
+    times.running += reading.running;
+  }
+  return times;
 }
 
 }  // namespace perfpipe::recorder

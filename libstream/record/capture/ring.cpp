@@ -1,6 +1,7 @@
 #include "record/capture/ring.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/error.h"
 
@@ -9,6 +10,13 @@ namespace perfpipe::recorder {
 void Ring::refresh() {
   // Pairs with the kernel's barrier between writing records and advancing the head.
   head_ = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  const u64 fullest = head_ - std::exchange(earlier_tail_, tail_);
+  if (fullest + largest_record_ >= data_.size()) full_at_ = head_;
+}
+
+bool Ring::may_have_overflowed() const {
+  if (tail_ == head_) return full_at_ == tail_;
+  return load<perf_event_header>(&data_[front_offset()]).type == PERF_RECORD_LOST;
 }
 
 Bytes Ring::front() {

@@ -12,6 +12,7 @@ namespace perfpipe::recorder {
 struct Scope {
   std::vector<i32> pids;
   std::vector<i32> tids;
+  bool children = false;  // of `pids`, which exist already
   bool all = false;
   CpuList cpus;
   std::string cgroup;
@@ -32,12 +33,21 @@ class Target {
   // This says whether -p or -t names the thread.
   bool samples_thread(i32 pid, i32 tid) const;
 
+  // This is the number of threads that -p or -t must attach to now.
+  size_t count_threads() const;
+  // These descend from the processes of -p, and are not being recorded.
+  std::vector<i32> missed_descendants() const;
+
   // `command` is the target if the scope names nothing else.
   void attach(EventSet& events, i32 command);
+  // This attaches to the CPUs that have come online since, and returns whether there were any.
+  bool attach_to_new_cpus(EventSet& events);
   // A thread may have inherited the events as well as been given its own.
   bool may_sample_twice() const { return may_sample_twice_; }
   // The maps and names of these processes predate the recording.
   std::vector<i32> existing_processes() const;
+  // These are being recorded now, given that those in `known` have been seen to be.
+  std::vector<i32> current_processes(std::set<i32> known) const;
 
   bool is_gone();
 
@@ -51,12 +61,16 @@ class Target {
   };
 
   void add_task(i32 id, bool is_process);
+  void add_descendants();
+  void attach_to_cpus(EventSet& events, const CpuList& among);
   void attach_to_threads(EventSet& events);
 
   const Scope& scope_;
+  CpuList online_ = online_cpus();
   CpuList cpus_;
   std::set<i32> sampled_processes_;
   std::set<i32> tracked_processes_;  // those, and the ones with a sampled thread
+  std::set<i32> strangers_;          // these were there before, so they inherited nothing
   std::vector<Task> living_;
   std::string cgroup_path_;
   Fd cgroup_;

@@ -12,7 +12,7 @@ void set_common(perf_event_attr& attr, const Sampling& sampling, const KernelSup
   attr.size = PERF_ATTR_SIZE_VER7;
   attr.sample_type = common_sample_type(sampling);
   attr.sample_id_all = 1;
-  attr.read_format = support.lost_counts ? PERF_FORMAT_LOST : 0;
+  attr.read_format = kCounterTimes | (support.lost_counts ? PERF_FORMAT_LOST : 0);
   attr.use_clockid = 1;
   attr.clockid = sampling.clock;
 }
@@ -67,7 +67,8 @@ void configure(Event& event, const Sampling& sampling, const KernelSupport& supp
 
 void add_tracking(perf_event_attr& attr, const Sampling& sampling, const KernelSupport& support) {
   attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
-  attr.mmap_data = sampling.needs_data_maps();
+  attr.mmap_data = sampling.data_addresses;
+  attr.cgroup = sampling.cgroups && support.cgroups;
   attr.build_id = support.build_ids;
   attr.ksymbol = support.build_ids && support.kernel_mode;  // it is older than build ids
 }

@@ -7,6 +7,9 @@
 
 namespace perfpipe::recorder {
 
+inline constexpr u64 kCounterTimes =
+    PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+
 bool takes_default_frequency(const Event& event, const Sampling& sampling);
 
 // This completes the attr of a parsed event.

@@ -98,6 +98,7 @@ void apply_modifiers(Event& event, std::string_view letters) {
   attr.precise_ip = precision;
   event.wants_most_precise |= contains(letters, 'P');
   if (letters.find_first_of("GH") != letters.npos) {
+    event.names_guest_or_host = true;
     attr.exclude_guest = !contains(letters, 'G');
     attr.exclude_host = !contains(letters, 'H');
   } else if (precision > 0 || event.wants_most_precise) {

@@ -1,5 +1,6 @@
 #include "record/events/kernel.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,17 +24,18 @@ std::string explain_denial(const perf_event_attr& attr, Subject subject) {
   const bool is_other_task = subject.kind == Subject::Kind::kTask && subject.id != 0;
   if (is_other_task && open_event(attr)) {
     return fmt::format(
-        "permission denied: task {} is another user's or may not be traced; run as "
-        "its owner, as root or with CAP_PERFMON",
+        "permission denied: task {} is another user's or may not be traced; run as its owner, "
+        "as root, or with CAP_PERFMON and CAP_SYS_PTRACE",
         subject.id);
   }
   const i64 paranoia = kernel_setting("perf_event_paranoid").value_or(-1);
   const i64 tolerated = paranoia_tolerated(attr, subject);
   if (paranoia > tolerated) {
+    // Levels above 2 are Debian's and Ubuntu's own, and take no notice of CAP_PERFMON.
     return fmt::format(
-        "permission denied: kernel.perf_event_paranoid is {}; run with CAP_PERFMON, "
-        "or allow it with `sysctl kernel.perf_event_paranoid={}`",
-        paranoia, tolerated);
+        "permission denied: kernel.perf_event_paranoid is {}; run {}, or allow it with "
+        "`sysctl kernel.perf_event_paranoid={}`",
+        paranoia, paranoia > 2 ? "as root or with CAP_SYS_ADMIN" : "with CAP_PERFMON", tolerated);
   }
   return fmt::format(
       "permission denied, though kernel.perf_event_paranoid is {}: a seccomp filter "
@@ -77,14 +79,11 @@ std::string explain_refusal(int error, const perf_event_attr& attr, Subject subj
     case ENOSYS:
       return "this kernel has no perf events (CONFIG_PERF_EVENTS), or a filter hides them";
     case ENOSPC: return "the CPU has no free breakpoint or counter; x86 has four breakpoints";
-    case EMFILE: {
-      rlimit limit{};
-      getrlimit(RLIMIT_NOFILE, &limit);
+    case EMFILE:
       return fmt::format(
           "each event takes a descriptor for each thread and CPU, and the limit on "
           "open files (RLIMIT_NOFILE) is {}; raise it with `ulimit -n`, or use -a",
-          limit.rlim_cur);
-    }
+          descriptor_limit());
     default: return errno_text(error);
   }
 }
@@ -100,13 +99,14 @@ perf_event_attr dummy_attr() {
   return attr;
 }
 
-bool can_sample(Event event) {
+bool can_sample(Event event, Subject subject) {
   event.attr.size = PERF_ATTR_SIZE_VER7;
   event.attr.disabled = 1;
   event.attr.freq = 0;
   event.attr.sample_period = 1'000'000;
-  return static_cast<bool>(
-      open_event(event.attr, {}, event.cpus.empty() ? -1 : event.cpus.front()));
+  const int any_cpu = subject.kind == Subject::Kind::kTask ? -1 : sched_getcpu();
+  const int cpu = event.cpus.empty() ? any_cpu : event.cpus.front();
+  return static_cast<bool>(open_event(event.attr, subject, cpu));
 }
 
 bool is_supported(const std::vector<Event>& events) {
@@ -116,9 +116,10 @@ bool is_supported(const std::vector<Event>& events) {
   });
 }
 
-KernelSupport KernelSupport::probe() {
+KernelSupport KernelSupport::probe(Subject wanted) {
   const Fd simplest = open_event(dummy_attr());
-  if (!simplest) throw Error("cannot open perf events: {}", explain_refusal(errno, dummy_attr()));
+  if (!simplest)
+    throw Error("cannot open perf events: {}", explain_refusal(errno, dummy_attr(), wanted));
   const auto accepts = [](void (*change)(perf_event_attr&)) {
     perf_event_attr attr = dummy_attr();
     change(attr);
@@ -128,10 +129,17 @@ KernelSupport KernelSupport::probe() {
   support.kernel_mode = accepts([](perf_event_attr& attr) { attr.exclude_kernel = 0; });
   support.build_ids = accepts([](perf_event_attr& attr) { attr.build_id = 1; });
   support.lost_counts = accepts([](perf_event_attr& attr) { attr.read_format = PERF_FORMAT_LOST; });
+  support.cgroups = accepts([](perf_event_attr& attr) { attr.sample_type = PERF_SAMPLE_CGROUP; });
   support.max_stack =
       std::min<i64>(kernel_setting("perf_event_max_stack").value_or(support.max_stack), UINT16_MAX);
   support.max_frequency = kernel_setting("perf_event_max_sample_rate").value_or(100'000);
   return support;
+}
+
+u64 descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
 }
 
 void raise_limits() {

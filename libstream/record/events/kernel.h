@@ -21,21 +21,23 @@ std::string explain_refusal(int error, const perf_event_attr& attr, Subject subj
 
 // This event counts nothing, so anyone who may use perf events at all may open it.
 perf_event_attr dummy_attr();
-// These try the events on the calling thread. `is_supported` asks only for user mode.
-bool can_sample(Event event);
+bool can_sample(Event event, Subject subject = {});
+// This tries the events on the calling thread, and asks only for user mode.
 bool is_supported(const std::vector<Event>& events);
 
 struct KernelSupport {
   bool kernel_mode = true;  // the user may sample in the kernel
   bool build_ids = true;    // in MMAP2, from Linux 5.12
   bool lost_counts = true;  // PERF_FORMAT_LOST, from Linux 6.0
+  bool cgroups = true;      // PERF_SAMPLE_CGROUP, from Linux 5.7
   u16 max_stack = PERF_MAX_STACK_DEPTH;
   u64 max_frequency = 100'000;
 
-  // This throws Error if the user may open no event at all.
-  static KernelSupport probe();
+  // This throws Error if the user may open no event at all, with advice that suits `wanted`.
+  static KernelSupport probe(Subject wanted = {});
 };
 
+u64 descriptor_limit();
 // This lifts the soft limits on descriptors and locked memory to the hard ones, for this process.
 void raise_limits();
 

@@ -27,6 +27,23 @@ inline RawRecord native_record(Bytes bytes) {
   return RawRecord::at(bytes.data(), std::endian::native, 0);
 }
 
+// `frames` must be whole records.
+template <class Take>
+void for_each_record(Bytes frames, const Take& take) {
+  while (!frames.empty()) {
+    const RawRecord record = native_record(frames);
+    frames.remove_prefix(record.bytes.size());
+    take(record);
+  }
+}
+
+inline bool is_task_or_map(const RawRecord& record) {
+  return record.type == PERF_RECORD_MMAP2 || record.type == PERF_RECORD_COMM ||
+         record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT;
+}
+inline bool is_data_map(const RawRecord& record) {
+  return record.type == PERF_RECORD_MMAP2 && (record.misc & PERF_RECORD_MISC_MMAP_DATA) != 0;
+}
 inline bool is_switch(const RawRecord& record) {
   return record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
@@ -38,8 +55,18 @@ inline u64 event_id_of(const RawRecord& record) {
   return load<u64>(&record.bytes[id_offset(record)]);
 }
 
-// A sample's task follows its header, id and ip.
+// These follow a sample's header and id.
+inline Address ip_of(const RawRecord& sample) { return load<u64>(&sample.bytes[16]); }
 inline i32 pid_of(const RawRecord& sample) { return load<i32>(&sample.bytes[24]); }
 inline i32 tid_of(const RawRecord& sample) { return load<i32>(&sample.bytes[28]); }
+inline u64 time_of(const RawRecord& sample) { return load<u64>(&sample.bytes[32]); }
+
+// A sample's call chain follows its header and those of these words that its event selects.
+inline size_t chain_offset(u64 sample_type) {
+  constexpr u64 kFixedFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                               PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU |
+                               PERF_SAMPLE_PERIOD;
+  return RawRecord::kHeaderSize + sizeof(u64) * std::popcount(sample_type & kFixedFields);
+}
 
 }  // namespace perfpipe::recorder

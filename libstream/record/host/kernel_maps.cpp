@@ -15,13 +15,23 @@ BuildId build_id_in_notes(const std::string& path) {
   return BuildId::from_notes(read_file(path).value_or(""));
 }
 
-// _text is among the first symbols. The kernel takes far longer to list them all than we may.
-Address text_start(const std::string& root) {
+struct Anchor {
+  std::string symbol = "_text";
+  Address address = 0;
+};
+
+// The anchor is among the first symbols. The kernel takes far longer to list them all than we may.
+Anchor text_start(const std::string& root) {
   std::ifstream symbols(root + "/proc/kallsyms");
+  std::optional<Anchor> other;  // arm64 lists no _text
   for (std::string line; std::getline(symbols, line);) {
-    if (line.ends_with(" _text")) return parse_hex(line.substr(0, line.find(' '))).value_or(0);
+    const Address address = parse_hex(line.substr(0, line.find(' '))).value_or(0);
+    if (line.ends_with(" _text")) return {.address = address};
+    if (other && address > other->address) break;
+    if (line.ends_with(" _stext")) other = {"_stext", address};
+    if (other && other->address == 0) return {};
   }
-  return 0;
+  return other.value_or(Anchor());
 }
 
 // Only root sees the addresses in a line such as "  01000000-023fbb1f : Kernel code".
@@ -44,6 +54,8 @@ Mapping kernel_mapping(Address start, u64 size, std::string name, BuildId id) {
           .object = {std::move(name), std::move(id), std::nullopt}};
 }
 
+}  // namespace
+
 // /proc/modules has lines of "NAME SIZE USES USERS STATE ADDRESS".
 std::vector<Mapping> module_maps(const std::string& root) {
   std::vector<Mapping> maps;
@@ -65,12 +77,11 @@ std::vector<Mapping> module_maps(const std::string& root) {
   return maps;
 }
 
-}  // namespace
-
 std::vector<Mapping> kernel_maps(const std::string& root) {
-  const Address start = text_start(root);
-  Mapping kernel = kernel_mapping(start, start == 0 ? 0 : text_size(root), "[kernel.kallsyms]_text",
-                                  build_id_in_notes(root + "/sys/kernel/notes"));
+  const auto [symbol, start] = text_start(root);
+  Mapping kernel =
+      kernel_mapping(start, start == 0 ? 0 : text_size(root), "[kernel.kallsyms]" + symbol,
+                     build_id_in_notes(root + "/sys/kernel/notes"));
   kernel.pgoff = start;
   std::vector<Mapping> maps = module_maps(root);
   maps.insert(maps.begin(), std::move(kernel));

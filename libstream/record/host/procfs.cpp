@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/fd.h"
 #include "base/text.h"
@@ -91,6 +92,21 @@ std::optional<TaskStat> TaskStat::parse(std::string_view text) {
 
 std::optional<i32> process_of(i32 tid) {
   return parse_number<i32>(field_of(read_proc(tid, "status"), "Tgid"));
+}
+
+std::vector<i32> descendants_of(const std::set<i32>& parents, const std::set<i32>& skipped) {
+  std::multimap<i32, i32> children;
+  for (const i32 pid : list_processes()) {
+    if (parents.contains(pid) || skipped.contains(pid)) continue;
+    const auto stat = TaskStat::of(pid);
+    if (stat && !stat->has_process_exited()) children.emplace(stat->parent, pid);
+  }
+  std::vector<i32> found(parents.begin(), parents.end());
+  for (size_t next = 0; next < found.size(); ++next) {
+    while (auto child = children.extract(found[next])) found.push_back(child.mapped());
+  }
+  found.erase(found.begin(), found.begin() + parents.size());
+  return found;
 }
 
 std::vector<ProcMap> parse_maps(i32 pid, std::string_view text) {

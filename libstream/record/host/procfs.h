@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,16 @@ struct TaskStat {
   u64 thread_count = 0;
   u64 started = 0;  // nanoseconds on CLOCK_BOOTTIME
 
+  // A process outlives its first thread.
+  bool has_process_exited() const { return exited && thread_count <= 1; }
+
   static std::optional<TaskStat> of(i32 task);
   static std::optional<TaskStat> parse(std::string_view text);
 };
 
 std::optional<i32> process_of(i32 tid);
+// The result has living processes only. It leaves out those in `skipped`, and their descendants.
+std::vector<i32> descendants_of(const std::set<i32>& parents, const std::set<i32>& skipped);
 
 struct ProcMap {
   Mapping mapping;

@@ -33,6 +33,10 @@ CpuList online_cpus() {
   throw Error("cannot read {}: is sysfs mounted?", path);
 }
 
+CpuList present_cpus() {
+  return parse_cpu_list(read_value("/sys/devices/system/cpu/present")).value_or(online_cpus());
+}
+
 bool includes(const CpuList& cpus, int cpu) {
   return cpus.empty() || std::ranges::binary_search(cpus, cpu);
 }
@@ -76,6 +80,11 @@ std::optional<std::string> mount_point(std::string_view type, std::string_view o
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::string> cgroup_root() {
+  const auto root = mount_point("cgroup", "perf_event");
+  return root ? root : mount_point("cgroup2");
 }
 
 }  // namespace perfpipe::recorder

@@ -15,6 +15,8 @@ using CpuList = std::vector<int>;
 // The text is like "0,4-7".
 std::optional<CpuList> parse_cpu_list(std::string_view text);
 CpuList online_cpus();
+// These include the CPUs that could come online.
+CpuList present_cpus();
 // An empty list stands for all CPUs.
 bool includes(const CpuList& cpus, int cpu);
 
@@ -30,5 +32,7 @@ std::optional<i64> kernel_setting(std::string_view name);
 
 // If an option is given, the file system must be mounted with it.
 std::optional<std::string> mount_point(std::string_view type, std::string_view option = {});
+// This is where the hierarchy of cgroups that perf events go by is mounted.
+std::optional<std::string> cgroup_root();
 
 }  // namespace perfpipe::recorder

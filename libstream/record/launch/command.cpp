@@ -7,7 +7,6 @@
 
 #include <array>
 #include <chrono>
-#include <map>
 #include <thread>
 
 #include "base/error.h"
@@ -24,7 +23,7 @@ bool has_children() {
 }
 
 [[noreturn]] void wait_and_exec(const std::vector<std::string>& words, const Fd& socket,
-                                const sigset_t& mask) {
+                                const Signals& signals) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -33,7 +32,7 @@ bool has_children() {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   char go = 0;
   if (TEMP_FAILURE_RETRY(read(socket.get(), &go, 1)) != 1) _exit(EXIT_FAILURE);
-  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  signals.restore();
   execvp(arguments.front(), arguments.data());
   const int error = errno;
   send(socket.get(), &error, sizeof error, MSG_NOSIGNAL);
@@ -45,7 +44,7 @@ bool has_children() {
 int status_for_exec_error(int error) { return error == ENOENT || error == ENOTDIR ? 127 : 126; }
 
 Command::Command(const std::vector<std::string>& words, bool stdout_to_stderr,
-                 const sigset_t& mask) {
+                 const Signals& signals) {
   const std::vector<i32> earlier = descendants();
   inherited_children_.insert(earlier.begin(), earlier.end());
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -61,7 +60,7 @@ Command::Command(const std::vector<std::string>& words, bool stdout_to_stderr,
   if (pid_ == 0) {
     socket_ = Fd();
     if (stdout_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
-    wait_and_exec(words, childs_end, mask);
+    wait_and_exec(words, childs_end, signals);
   }
 }
 
@@ -105,21 +104,11 @@ void Command::kill_tree() {
   for (int round = 0; round < kMostRounds && signal_tree(SIGKILL) != 0; ++round) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  has_exited();
 }
 
 std::vector<i32> Command::descendants() const {
-  if (!has_children()) return {};
-  std::multimap<i32, i32> children;
-  for (const i32 pid : list_processes()) {
-    const auto stat = TaskStat::of(pid);
-    if (stat && !inherited_children_.contains(pid)) children.emplace(stat->parent, pid);
-  }
-  std::vector<i32> found = {getpid()};
-  for (size_t next = 0; next < found.size(); ++next) {
-    while (auto child = children.extract(found[next])) found.push_back(child.mapped());
-  }
-  found.erase(found.begin());
-  return found;
+  return has_children() ? descendants_of({getpid()}, inherited_children_) : std::vector<i32>();
 }
 
 }  // namespace perfpipe::recorder

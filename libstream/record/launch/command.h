@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.h"
+#include "record/launch/signals.h"
 
 namespace perfpipe::recorder {
 
@@ -15,7 +15,7 @@ namespace perfpipe::recorder {
 class Command {
  public:
   // This forks a process that waits for `start`. Call it before making any thread.
-  Command(const std::vector<std::string>& words, bool stdout_to_stderr, const sigset_t& mask);
+  Command(const std::vector<std::string>& words, bool stdout_to_stderr, const Signals& signals);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   // This kills the tree if the command itself is still there.
@@ -35,10 +35,10 @@ class Command {
   // This returns how many of the tree it reached. Signal 0 only counts them.
   size_t signal_tree(int signal);
   void kill_tree();
-
- private:
+  // These are the processes of the tree that still live.
   std::vector<i32> descendants() const;
 
+ private:
   std::set<i32> inherited_children_;  // as from `-o >(psym)`; they are not the command's
   i32 pid_ = 0;
   Fd socket_;

@@ -22,12 +22,18 @@ bool is_ignored(int signal) {
 Signals::Signals() {
   sigset_t wanted;
   sigemptyset(&wanted);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&wanted, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR2}) sigaddset(&wanted, signal);
   if (!is_ignored(SIGHUP)) sigaddset(&wanted, SIGHUP);  // nohup
-  std::signal(SIGCHLD, SIG_DFL);  // were it ignored, the command's status would be lost
+  // Were it ignored, the command's status would be lost.
+  were_children_ignored_ = std::signal(SIGCHLD, SIG_DFL) == SIG_IGN;
   pthread_sigmask(SIG_BLOCK, &wanted, &original_mask_);
   fd_ = Fd(signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC));
   if (!fd_) throw_errno("cannot watch for signals");
+}
+
+void Signals::restore() const {
+  if (were_children_ignored_) std::signal(SIGCHLD, SIG_IGN);
+  sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
 bool Signals::read(std::chrono::milliseconds timeout) {
@@ -35,7 +41,8 @@ bool Signals::read(std::chrono::milliseconds timeout) {
   if (poll(&readable, 1, static_cast<int>(timeout.count())) <= 0) return false;
   signalfd_siginfo info{};
   while (::read(fd_.get(), &info, sizeof info) == sizeof info) {
-    if (info.ssi_signo == SIGCHLD) continue;
+    is_switch_requested_ |= info.ssi_signo == SIGUSR2;
+    if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR2) continue;
     const auto time = std::chrono::steady_clock::now();
     if (stop_signal_ == 0) {
       stop_signal_ = static_cast<int>(info.ssi_signo);

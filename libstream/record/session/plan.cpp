@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "record/capture/ring_set.h"
 #include "record/events/attributes.h"
+#include "record/events/precision.h"
 #include "record/waits/wait_samples.h"
 
 namespace perfpipe::recorder {
@@ -22,11 +23,22 @@ u64 least_ring_size(const Sampling& sampling, u64 frequency) {
   return ring_bytes_per_sample(sampling) * frequency / kRefillsPerSecond;
 }
 
-void find_best_precision(Event& event) {
-  event.attr.precise_ip = kMostPrecise;
-  while (event.attr.precise_ip > 0 && !can_sample(event)) {
-    --event.attr.precise_ip;
-  }
+Sampling with_largest_copy(Sampling sampling) {
+  if (sampling.may_copy_more) sampling.stack_size = Sampling::kLargestStackSize;
+  return sampling;
+}
+
+u64 highest_frequency(const Sampling& sampling) {
+  return std::max(sampling.frequency, Sampling::kDefaultFrequency);
+}
+
+void report_precision(const Event& event, const Log& log) {
+  constexpr std::array<std::string_view, kMostPrecise + 1> kMeanings = {
+      "samples may land any distance after the event",
+      "samples land a fixed distance after the event",
+      "samples are meant to land on the very instruction", "samples land on the very instruction"};
+  const u32 level = event.attr.precise_ip;
+  log.say("{} has precision {} of {}: {}", event.name, level, kMostPrecise, kMeanings[level]);
 }
 
 u64 default_frequency(const std::vector<Event>& events, const Settings& settings,
@@ -42,12 +54,6 @@ u64 default_frequency(const std::vector<Event>& events, const Settings& settings
     log.say("lowering the rate to {} Hz, which is kernel.perf_event_max_sample_rate",
             support.max_frequency);
     return support.max_frequency;
-  }
-  if (fitting < Sampling::kDefaultFrequency) {
-    const u64 needed =
-        std::bit_ceil(least_ring_size(settings.sampling, Sampling::kDefaultFrequency));
-    log.say("lowering the rate to {} Hz to fit rings of {}: {}", fitting, human_size(ring_size),
-            describe_lock_limit(needed));
   }
   return fitting;
 }
@@ -71,6 +77,25 @@ std::vector<Event> choose_events(const Settings& settings, const EventSources& s
   return events;
 }
 
+Subject trial_subject(const Scope& scope) {
+  return scope.is_cpu_wide() ? Subject{Subject::Kind::kCpu, -1} : Subject();
+}
+
+DescriptorPlan plan_descriptors(const Settings& settings, size_t event_count, size_t thread_count) {
+  constexpr u64 kForFiles = 48;
+  const size_t trackers = settings.sampling.data_addresses ? 2 : 1;
+  const auto is_enough_for = [&](const CpuList& cpus) {
+    const u64 for_each_cpu = thread_count * (event_count + trackers) + 1 + trackers;
+    return cpus.size() * for_each_cpu + kForFiles <= descriptor_limit();
+  };
+  const CpuList online = online_cpus();
+  CpuList cpus = present_cpus();
+  std::erase_if(
+      cpus, [&](int cpu) { return !includes(online, cpu) && !open_event(dummy_attr(), {}, cpu); });
+  if (is_enough_for(cpus)) return {cpus};
+  return {online, thread_count != 0 && !is_enough_for(online)};
+}
+
 u64 wanted_ring_size(const Settings& settings, size_t cpu_count) {
   const Sampling& sampling = settings.sampling;
   if (settings.ring_size != 0) {
@@ -81,8 +106,8 @@ u64 wanted_ring_size(const Settings& settings, size_t cpu_count) {
   constexpr u64 kSmallest = 4 << 20;  // enough for the default rate with the largest copy
   constexpr u64 kLargest = 32 << 20;
   constexpr u64 kForAllCpus = 256 << 20;
-  const u64 frequency = std::max(sampling.frequency, Sampling::kDefaultFrequency);
-  const u64 ample = kComfort * least_ring_size(sampling, frequency);
+  const u64 ample =
+      kComfort * least_ring_size(with_largest_copy(sampling), highest_frequency(sampling));
   return std::clamp(std::min(std::bit_ceil(ample), std::bit_floor(kForAllCpus / cpu_count)),
                     kSmallest, kLargest);
 }
@@ -94,16 +119,26 @@ u64 frequency_for_ring(u64 ring_size, const Sampling& sampling) {
 }
 
 void complete_events(std::vector<Event>& events, const Settings& settings,
-                     const KernelSupport& support, u64 ring_size, const Log& log) {
-  if (ring_size < settings.ring_size) {
-    log.say("shrinking the rings to {}: {}", human_size(ring_size),
-            describe_lock_limit(settings.ring_size));
-  }
+                     const KernelSupport& support, const RingSet& rings, const Log& log) {
+  const u64 ring_size = rings.sample_ring_size();
   const u64 frequency = default_frequency(events, settings, support, ring_size, log);
+  const bool is_slowed = frequency < std::min(Sampling::kDefaultFrequency, support.max_frequency);
+  if (is_slowed || ring_size < settings.ring_size) {
+    const u64 wanted = wanted_ring_size(settings, online_cpus().size());
+    log.say("{} {}: {}",
+            is_slowed ? fmt::format("lowering the rate to {} Hz to fit rings of", frequency)
+                      : "shrinking the rings to",
+            human_size(ring_size), describe_lock_limit(wanted, settings.sampling));
+  }
+  const Sampling generous = with_largest_copy(settings.sampling);
+  const bool has_room = ring_size >= least_ring_size(generous, highest_frequency(generous));
   u64 id = 0;
   for (Event& event : events) {
-    configure(event, settings.sampling, support, frequency);
-    if (event.wants_most_precise) find_best_precision(event);
+    configure(event, has_room ? generous : settings.sampling, support, frequency);
+    if (settings.sampling.cgroups && support.cgroups) event.attr.sample_type |= PERF_SAMPLE_CGROUP;
+    fit_precision(
+        event, [&](const Event& form) { return can_sample(form, trial_subject(settings.scope)); });
+    if (event.wants_most_precise) report_precision(event, log);
     event.id = ++id;
   }
   if (!support.kernel_mode && !std::ranges::all_of(events, &Event::names_its_modes)) {

@@ -14,6 +14,17 @@ namespace perfpipe::recorder {
 // cpu-clock.
 std::vector<Event> choose_events(const Settings& settings, const EventSources& sources);
 
+// This is the kind of subject that the events will have, for trying them out.
+Subject trial_subject(const Scope& scope);
+
+// Events take a descriptor for each thread and CPU. Where those run short, CPUs that are offline go
+// without, and then the first event does the tracker's work.
+struct DescriptorPlan {
+  CpuList cpus;
+  bool event_tracks = false;
+};
+DescriptorPlan plan_descriptors(const Settings& settings, size_t event_count, size_t thread_count);
+
 // The size is that of one CPU's sample ring.
 u64 wanted_ring_size(const Settings& settings, size_t cpu_count);
 
@@ -23,6 +34,6 @@ u64 frequency_for_ring(u64 ring_size, const Sampling& sampling);
 
 // This gives the events their final attrs and ids, and says where those fall short of the defaults.
 void complete_events(std::vector<Event>& events, const Settings& settings,
-                     const KernelSupport& support, u64 ring_size, const Log& log);
+                     const KernelSupport& support, const RingSet& rings, const Log& log);
 
 }  // namespace perfpipe::recorder

@@ -9,6 +9,7 @@
 #include "record/launch/command.h"
 #include "record/launch/signals.h"
 #include "record/session/plan.h"
+#include "record/session/report.h"
 #include "record/session/session.h"
 
 namespace perfpipe::recorder {
@@ -31,18 +32,25 @@ constexpr auto kStalledReaderTimeout = 5s;
 class Recorder {
  public:
   Recorder(const Settings& settings, const Log& log)
-      : settings_(settings), log_(log), target_(settings.scope), destination_(settings.output) {}
+      : settings_(settings),
+        log_(log),
+        target_(settings.scope),
+        destination_(settings.output, settings.switching.has_value()) {}
 
   int run(std::vector<Event> events, const Tracefs& tracefs) {
-    if (!destination_.make_private() && settings_.sampling.call_graph == CallGraph::kStackCopy) {
-      log_.say("cannot make {} private, though it gets stack copies: {}", destination_.name(),
-               errno_text());
+    const Sampling& sampling = settings_.sampling;
+    const bool holds_memory = sampling.call_graph == CallGraph::kStackCopy ||
+                              sampling.data_addresses || settings_.off_cpu;
+    if (!destination_.make_private() && holds_memory) {
+      log_.say("cannot make {} private, though it gets registers or stack copies: {}",
+               destination_.name(), errno_text());
     }
     if (!settings_.command.empty()) {
       if (settings_.jit) jit_.emplace(log_);
-      command_.emplace(settings_.command, destination_.is_standard_output(),
-                       signals_.original_mask());
+      command_.emplace(settings_.command, destination_.is_standard_output(), signals_);
     }
+    const std::vector<i32> missed =
+        settings_.scope.children ? std::vector<i32>() : target_.missed_descendants();
     raise_limits();  // after the fork, so that the command keeps its own
     Session session(settings_, std::move(events), tracefs, target_, command_ ? command_->pid() : 0,
                     destination_, log_);
@@ -50,32 +58,52 @@ class Recorder {
     // Where that is allowed, this thread alone goes ahead of the load that it is watching.
     [[maybe_unused]] const int niceness = nice(-10);
 
-    session.start(signals_.fd());
+    report_missed_children(missed, log_);
+    session.start_tracking(signals_.fd());
+    if (settings_.delay == 0) session.start_sampling();
     if (const int error = command_ ? command_->start() : 0) {
       log_.say("cannot run {}: {}", settings_.command.front(), errno_text(error));
       return status_for_exec_error(error);
     }
     destination_.commit();
-    record_until_stopped(session);
+    if (settings_.delay == 0 || wait_out_delay(session)) record_for(session, settings_.duration);
     session.stop();
     return finish(session);
   }
 
  private:
-  void record_until_stopped(Session& session) {
+  bool wait_out_delay(Session& session) {
+    if (!record_for(session, settings_.delay)) return false;
+    session.start_sampling();
+    return true;
+  }
+
+  // This returns false if something ended the recording before the time was up.
+  bool record_for(Session& session, std::optional<u64> duration) {
     const auto start = Clock::now();
-    const Clock::duration limit(std::min<u64>(settings_.duration.value_or(INT64_MAX), INT64_MAX));
+    const Clock::duration limit(std::min<u64>(duration.value_or(INT64_MAX), INT64_MAX));
     Clock::duration round_end = kRound;
+    pieces_due_ = 0;
     for (Clock::duration elapsed{}; elapsed < limit; elapsed = Clock::now() - start) {
       if (elapsed >= round_end) {
         round_end = elapsed + (session.end_round() ? kRound : kIdleRound);
         if (session.spool().failure() || destination_.has_lost_its_reader() || target_.is_gone())
-          return;
+          return false;
       }
+      if (is_piece_due(session, elapsed)) session.switch_output();
       session.wait_and_drain(std::min(round_end, limit) - elapsed);
       if (!signals_.read()) continue;
-      if (signals_.stop_signal() != 0 || (command_ && command_->has_exited())) return;
+      if (signals_.stop_signal() != 0 || (command_ && command_->has_exited())) return false;
     }
+    return true;
+  }
+
+  bool is_piece_due(const Session& session, Clock::duration elapsed) {
+    if (!settings_.switching) return false;
+    const auto [period, size] = *settings_.switching;
+    const u64 due = period ? elapsed.count() / *period : 0;
+    const bool is_time = std::exchange(pieces_due_, due) != due;
+    return signals_.take_switch_request() || is_time || (size && session.size_of_piece() >= *size);
   }
 
   int finish(Session& session) {
@@ -92,7 +120,9 @@ class Recorder {
     if (must_end_command) end_tree(*command_, first_signal);
 
     if (failure) std::rethrow_exception(failure);
-    report(session.tally());
+    if (ended_by_itself && settings_.scope.is_command())
+      report_left_behind(command_->descendants(), log_);
+    report_tally(session.tally(), settings_.quiet, log_);
     return command_ && (ended_by_itself || was_signalled) ? command_->status().value_or(0) : 0;
   }
 
@@ -152,24 +182,6 @@ class Recorder {
     signals_.die();
   }
 
-  void report(const Tally& tally) const {
-    if (tally.samples_lost != 0) {
-      log_.say("the rings overflowed: try a larger -m, a lower rate or a smaller stack copy");
-    }
-    if (tally.samples_dropped != 0) {
-      log_.say("the output was read too slowly: try -o FILE, or a larger --buffer-size");
-    }
-    if (tally.tracking_lost != 0) {
-      log_.say("{} of the losses are map or task records, so names may be missing or wrong",
-               tally.tracking_lost);
-    }
-    const u64 lost = tally.samples_lost + tally.samples_dropped + tally.tracking_lost;
-    if (lost != 0 || !settings_.quiet) {
-      log_.say("{} samples, {} lost, {} bytes ({})", tally.samples, lost, tally.bytes,
-               human_size(tally.bytes));
-    }
-  }
-
   const Settings& settings_;
   const Log& log_;
   Target target_;
@@ -177,6 +189,7 @@ class Recorder {
   Signals signals_;
   std::optional<JitRequest> jit_;
   std::optional<Command> command_;
+  u64 pieces_due_ = 0;  // by time
 };
 
 }  // namespace
@@ -187,6 +200,7 @@ int record(Settings settings, const Log& log) {
   settings.sampling.cpu =
       settings.sampling.cpu || settings.scope.is_cpu_wide() || !settings.scope.cpus.empty() ||
       std::ranges::any_of(events, [](const Event& event) { return !event.tracepoint.empty(); });
+  settings.sampling.cgroups = settings.scope.is_cpu_wide();
   return Recorder(settings, log).run(std::move(events), sources.tracefs);
 }
 

@@ -5,26 +5,29 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "record/events/attributes.h"
-#include "record/session/plan.h"
 #include "record/stream/preamble.h"
 #include "record/stream/snapshot.h"
 
 namespace perfpipe::recorder {
 namespace {
 
-RingSet make_rings(const Settings& settings) {
-  const CpuList cpus = online_cpus();
-  return {cpus, wanted_ring_size(settings, cpus.size()), settings.sampling};
+EventSet open_events(std::vector<Event>& events, const Settings& settings,
+                     const KernelSupport& support, const RingSet& rings, bool event_tracks,
+                     const Log& log) {
+  complete_events(events, settings, support, rings, log);
+  EventSet::Options options{.track_at_exec = settings.scope.is_command(),
+                            .sample_at_exec = settings.scope.is_command() && settings.delay == 0};
+  if (event_tracks) {
+    perf_event_attr& attr = options.tracking_event.emplace(events.front().attr);
+    add_tracking(attr, settings.sampling, support);
+    attr.mmap_data = 0;
+  }
+  return {events, tracker_attrs(settings.sampling, support), rings, options};
 }
 
-EventSet open_events(std::vector<Event>& events, const Settings& settings,
-                     const KernelSupport& support, const RingSet& rings, Target& target,
-                     i32 command, const Log& log) {
-  complete_events(events, settings, support, rings.sample_ring_size(), log);
-  EventSet open(events, tracker_attrs(settings.sampling, support), rings,
-                settings.scope.is_command());
-  target.attach(open, command);
-  return open;
+EventSet attached(EventSet events, Target& target, i32 command) {
+  target.attach(events, command);
+  return events;
 }
 
 std::unique_ptr<Keeper> make_keeper(const Settings& settings, const Origin::ClockPair& clocks,
@@ -38,14 +41,18 @@ std::unique_ptr<Keeper> make_keeper(const Settings& settings, const Origin::Cloc
 }  // namespace
 
 Session::Session(const Settings& settings, std::vector<Event> events, const Tracefs& tracefs,
-                 Target& target, i32 command, const Destination& destination, const Log& log)
+                 Target& target, i32 command, Destination& destination, const Log& log)
     : settings_(settings),
       target_(target),
-      support_(KernelSupport::probe()),
+      support_(KernelSupport::probe(trial_subject(settings.scope))),
       clocks_(read_clocks(settings.sampling.clock)),
-      rings_(make_rings(settings)),
+      descriptors_(plan_descriptors(settings, events.size(), target.count_threads())),
+      rings_(descriptors_.cpus, wanted_ring_size(settings, online_cpus().size()),
+             settings.sampling),
       events_(std::move(events)),
-      open_events_(open_events(events_, settings, support_, rings_, target, command, log)),
+      open_events_(
+          attached(open_events(events_, settings, support_, rings_, descriptors_.event_tracks, log),
+                   target, command)),
       waits_(settings.off_cpu
                  ? std::make_unique<WaitWatcher>(
                        events_, WaitWatcher::Context{settings.sampling, support_, settings.scope,
@@ -54,32 +61,41 @@ Session::Session(const Settings& settings, std::vector<Event> events, const Trac
       keeper_(make_keeper(settings, clocks_, log)),
       spool_(destination),
       relay_(events_, keeper_.get(), spool_,
-             {.sampling = settings.sampling,
+             {.announcing = {.sampling = settings.sampling,
+                             .event_id = events_.front().id,
+                             .vdso = vdso_ ? vdso_->build_id() : BuildId(),
+                             .is_on_demand = !settings.scope.cgroup.empty(),
+                             .has_pieces = settings.switching.has_value()},
               .buffer_size = settings.buffer_size,
-              .may_sample_twice = target.may_sample_twice(),
-              .vdso = vdso_ ? vdso_->build_id() : BuildId()}) {
+              .may_sample_twice = target.may_sample_twice()}) {
   if (keeper_ && vdso_ && !vdso_->build_id().empty())
     keeper_->keep_vdso(vdso_->build_id(), std::string(vdso_->image()));
-  const std::string preamble =
+  preamble_ =
       make_preamble(events_, settings.sampling, settings.command_line, clocks_, tracefs, support_);
-  destination.write_header(preamble);
-  preamble_size_ = preamble.size();
+  destination.write_header(preamble_);
+  framing_size_ = preamble_.size();
 }
 
 // Tracking starts before /proc is read, so whatever changes meanwhile is played back on top of it.
 // Sampling starts afterwards, so no sample meets a state that is still to be corrected.
-void Session::start(const Fd& interrupt) {
+void Session::start_tracking(const Fd& interrupt) {
   epoll_ = Fd(epoll_create1(EPOLL_CLOEXEC));
   watch(interrupt);
-  for (const int cpu : rings_.cpus()) {
-    for (const auto kind : RingSet::kKinds) watch(rings_.descriptor(cpu, kind));
-  }
-  const u64 time = now(settings_.sampling.clock);
+  for (const Fd* ring : rings_.descriptors()) watch(*ring);
+  drained_until_ = now(settings_.sampling.clock);
   open_events_.start_tracking();
-  synthesize_processes(target_.existing_processes(), settings_.sampling, time,
-                       [&](const RawRecord& record) { relay_.take(record, {}); });
+  read_processes(target_.existing_processes(), drained_until_);
+}
+
+void Session::start_sampling() {
+  sampling_since_ = now(settings_.sampling.clock);
   open_events_.start_sampling();
   if (waits_) waits_->start();
+}
+
+void Session::read_processes(const std::vector<i32>& pids, u64 time) {
+  synthesize_processes(pids, settings_.sampling, time,
+                       [&](const RawRecord& record) { relay_.take(record, {}); });
 }
 
 void Session::watch(const Fd& fd) {
@@ -99,33 +115,102 @@ void Session::wait_and_drain(std::chrono::nanoseconds timeout) {
   if (waits_) waits_->look([this] { drain(); });
 }
 
+// Samples stay unnamed until the maps are known again, so that does not wait for the next wake-up.
 void Session::drain() {
-  rings_.drain([this](const RawRecord& record) {
-    const EventSet::Source source = open_events_.source_of(event_id_of(record));
-    waits_ ? waits_->take(record, source) : relay_.take(record, source);
-  });
+  constexpr int kMostPasses = 3;
+  for (int pass = 0; pass < kMostPasses && (pass == 0 || maps_ != Maps::kKnown); ++pass) {
+    drain_once();
+    if (maps_ == Maps::kLost) {
+      maps_ = Maps::kSettling;
+    } else if (maps_ == Maps::kSettling) {
+      const std::vector<i32> pids =
+          target_.current_processes(relay_.announcer().living_processes());
+      relay_.announcer().forget_all();
+      read_processes(pids, drained_until_);
+      maps_ = Maps::kRead;
+    } else if (maps_ == Maps::kRead) {
+      relay_.end_doubt(drained_until_);
+      maps_ = Maps::kKnown;
+    }
+  }
+}
+
+void Session::drain_once() {
+  drained_until_ =
+      rings_.drain([this](const RawRecord& record) { take(record); },
+                   [this](RingSet::Kind kind, u64 time) { note_overflow(kind, time); });
+}
+
+void Session::take(const RawRecord& record) {
+  EventSet::Source source = open_events_.source_of(event_id_of(record));
+  if (record.is_sample()) {
+    if (awaits_command_code_ || !sampling_since_ || time_of(record) < *sampling_since_) return;
+  } else if (is_task_or_map(record) && source.kind != RingSet::Kind::kDataMaps) {
+    source.kind = RingSet::Kind::kTracking;
+    if (record.type == PERF_RECORD_MMAP2) awaits_command_code_ = false;
+  }
+  waits_ ? waits_->take(record, source) : relay_.take(record, source);
+}
+
+// A ring that was nearly full need not have lost anything, but older kernels do not tell.
+void Session::note_overflow(RingSet::Kind kind, u64 time) {
+  const bool is_of_tracking = kind == RingSet::Kind::kTracking;
+  const bool is_shared = kind == RingSet::Kind::kSamples && open_events_.has_maps_among_samples();
+  if (!is_of_tracking && !is_shared) return;
+  const u64 count = relay_.note_total_lost(kind, open_events_.count_lost(kind));
+  if (count != 0 || !support_.lost_counts) doubt_maps(is_of_tracking ? count : 0, time);
+}
+
+void Session::doubt_maps(u64 lost_count, u64 time) {
+  relay_.begin_doubt(lost_count, time);
+  maps_ = Maps::kLost;
 }
 
 bool Session::end_round() {
   if (keeper_) keeper_->jit().catch_up();
   if (waits_) waits_->mark_time();
-  return relay_.end_round(now(settings_.sampling.clock));
+  if (target_.attach_to_new_cpus(open_events_)) {
+    open_events_.start_tracking();
+    if (sampling_since_) open_events_.start_sampling();
+    doubt_maps(0, drained_until_);  // Nothing saw what was mapped there at first.
+    drain();
+  }
+  return relay_.end_round(drained_until_);
+}
+
+void Session::end_piece(u64 time) {
+  relay_.end_piece(time);
+  const std::string closing = make_closing(piece_.start_time, time);
+  spool_.add(closing);
+  framing_size_ += closing.size();
+}
+
+void Session::switch_output() {
+  end_piece(drained_until_);
+  spool_.begin_piece(preamble_);
+  framing_size_ += preamble_.size();
+  relay_.begin_piece(drained_until_);
+  piece_ = {drained_until_, relay_.tally().bytes};
 }
 
 void Session::stop() {
+  using Kind = RingSet::Kind;
   if (waits_) waits_->stop();
   open_events_.stop();
-  drain();
-  const u64 time = now(settings_.sampling.clock);
-  relay_.finish(time, open_events_.losses());
-  const std::string closing = make_closing(clocks_.recording, time);
-  spool_.add(closing);
-  preamble_size_ += closing.size();
+  drain_once();
+  for (const Kind kind : {Kind::kSamples, Kind::kDataMaps, Kind::kTracking}) {
+    const u64 count = relay_.note_total_lost(kind, open_events_.count_lost(kind));
+    if (kind == Kind::kTracking && count != 0) doubt_maps(count, drained_until_);
+  }
+  for (u32 event = 0; event < events_.size(); ++event) {
+    relay_.note_times(event, open_events_.times_of(event), drained_until_);
+  }
+  end_piece(drained_until_);
 }
 
 Tally Session::tally() const {
   Tally tally = relay_.tally();
-  tally.bytes += preamble_size_;
+  tally.bytes += framing_size_;
   return tally;
 }
 

@@ -1,11 +1,13 @@
 #include "record/stream/destination.h"
 
 #include <fcntl.h>
+#include <fmt/chrono.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/perfdata/writer.h"
@@ -14,13 +16,19 @@
 namespace perfpipe::recorder {
 namespace {
 
+// Links such as /dev/stdout and /dev/fd/3 must never be renamed.
+bool is_system_link(const std::string& path) {
+  struct stat entry {};
+  return (path.starts_with("/dev/") || path.starts_with("/proc/")) &&
+         lstat(path.c_str(), &entry) == 0 && S_ISLNK(entry.st_mode);
+}
+
 bool is_written_in_place(const std::string& path) {
   struct stat entry {};
   struct stat file {};
   if (lstat(path.c_str(), &entry) != 0 || stat(path.c_str(), &file) != 0) return false;
   if (!S_ISREG(file.st_mode)) return true;
-  // Links such as /dev/stdout and /dev/fd/3 must never be renamed.
-  if (S_ISLNK(entry.st_mode)) return path.starts_with("/dev/") || path.starts_with("/proc/");
+  if (S_ISLNK(entry.st_mode)) return is_system_link(path);
   return file.st_size == 0 && file.st_uid == geteuid();  // as from mktemp
 }
 
@@ -33,7 +41,8 @@ bool is_same_file(const Fd& fd, int other) {
 
 }  // namespace
 
-Destination::Destination(std::string path) : name_(std::move(path)) {
+Destination::Destination(std::string path, bool has_pieces)
+    : name_(std::move(path)), has_pieces_(has_pieces) {
   if (name_ == "-") {
     name_ = "standard output";
     is_standard_output_ = true;
@@ -47,6 +56,9 @@ Destination::Destination(std::string path) : name_(std::move(path)) {
     throw UsageError("raw frames are not written to a terminal: add -o FILE, or `| psym | pfold`");
   }
   is_regular_file_ = S_ISREG(fd_.status().st_mode);
+  if (has_pieces && (is_standard_output_ || !is_regular_file_ || is_system_link(name_))) {
+    throw UsageError("--switch-output needs -o FILE, with a file that can be renamed");
+  }
   io::enlarge_pipe(fd_.get());
 }
 
@@ -100,14 +112,34 @@ void Destination::write(Bytes bytes, size_t (*usable_size)(Bytes)) const {
 }
 
 bool Destination::has_lost_its_reader() const {
+  if (is_regular_file_) return false;
   pollfd state{fd_.get(), 0, 0};
-  return !is_regular_file_ && poll(&state, 1, 0) > 0;
+  return poll(&state, 1, 0) > 0;
 }
 
 void Destination::close() {
   if (is_standard_output_) dup2(Fd(open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), STDOUT_FILENO);
   // Network file systems report a full disk only now.
   if (::close(fd_.release()) != 0) throw_errno("cannot write {}", name_);
+  if (has_pieces_) name_piece();
+}
+
+// The time is UTC, and no two pieces share one, so the names sort in the order of the recording.
+void Destination::name_piece() {
+  last_piece_time_ = std::max(now(CLOCK_REALTIME) / 10'000'000, last_piece_time_ + 1);
+  const std::string piece =
+      fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", name_,
+                  fmt::gmtime(static_cast<time_t>(last_piece_time_ / 100)), last_piece_time_ % 100);
+  if (access(piece.c_str(), F_OK) == 0) return name_piece();
+  if (rename(name_.c_str(), piece.c_str()) != 0)
+    throw_errno("cannot rename {} to {}", name_, piece);
+}
+
+void Destination::begin_piece() {
+  close();
+  fd_ = Fd(open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (fd_) fd_ = Fd(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 3));
+  if (!fd_) throw_errno("cannot write {}", name_);
 }
 
 }  // namespace perfpipe::recorder

@@ -65,7 +65,7 @@ std::string make_preamble(const std::vector<Event>& events, const Sampling& samp
   std::vector<std::string> tracepoints;
   for (const Event& event : events) {
     descriptions.push_back(event);
-    descriptions.back().attr.read_format = 0;  // no record uses it, and older readers refuse it
+    descriptions.back().attr.read_format = kCounterTimes;  // older readers refuse lost counts
     if (!event.tracepoint.empty()) tracepoints.push_back(event.tracepoint);
   }
   // The tracker is no event of the user's, so its records pass as the first event's.

@@ -43,13 +43,9 @@ struct SampleParts {
 
 SampleParts split_sample(Bytes sample, const perf_event_attr& attr) {
   const u64 sample_type = attr.sample_type;
-  constexpr u64 kFixedFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-                               PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU |
-                               PERF_SAMPLE_PERIOD;
   SampleParts parts;
   Cursor cursor(sample);
-  parts.fixed_fields =
-      cursor.take_array(1 + std::popcount(sample_type & kFixedFields), kWord, "ip");
+  parts.fixed_fields = cursor.take(chain_offset(sample_type), "ip");
 
   const Bytes chain = cursor.take_array(cursor.read<u64>("chain length"), kWord, "call chain");
   size_t user = 0;
@@ -83,19 +79,15 @@ StackCopy up_to_last_return_address(const StackCopy& copy, const AddressSpace& c
   return copy.up_to(copy.start + size / kWord * kWord);
 }
 
-bool chain_runs_past(const StackCopy& copy, StackEnd::Kind end, const SampleParts& parts,
-                     const AddressSpace& code) {
+bool chain_runs_past(const StackCopy& copy, const SampleParts& parts, const AddressSpace& code) {
   if (copy.bytes.empty()) return true;
   const size_t length = parts.user_chain.size() / kWord;
   size_t next = 2;  // after the marker and the ip
   for (Address frame = parts.frame_pointer; next < length && copy.holds(frame, 2 * kWord); ++next) {
     frame = copy.word(frame);
   }
-  // Without frame pointers, the kernel follows whatever rbp holds. So the chain must go on to code,
-  // and a chain that leaves a whole stack (Go switches stacks) must do so twice.
-  const size_t past = next + (end == StackEnd::Kind::kRoot ? 2 : 1);
-  while (next < std::min(past, length) && is_code(code, word_in(parts.user_chain, next))) ++next;
-  return next == past;
+  // Without frame pointers, the kernel follows whatever rbp holds. So the chain must go on to code.
+  return next < length && is_code(code, word_in(parts.user_chain, next));
 }
 
 void zero_all_but_addresses(const StackCopy& copy, const AddressSpace& code, char* out) {
@@ -121,7 +113,7 @@ void append_trimmed_sample(const RawRecord& sample, const perf_event_attr& attr,
   const SampleParts parts = split_sample(sample.bytes, attr);
   const StackEnd end = find_stack_end(parts.copy, pid_of(sample), tid_of(sample));
   const StackCopy copy = up_to_last_return_address(parts.copy.up_to(end.address), code);
-  const Bytes user_chain = chain_runs_past(copy, end.kind, parts, code) ? parts.user_chain : "";
+  const Bytes user_chain = chain_runs_past(copy, parts, code) ? parts.user_chain : "";
 
   const size_t start = out.size();
   const auto append_number = [&](u64 number) { out.append(bytes_of(&number)); };

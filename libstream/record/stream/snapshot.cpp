@@ -26,7 +26,7 @@ void write_maps(perfdata::Writer& writer, const perfdata::Trailer& thread, const
   for (ProcMap& map : maps) {
     ObjectId& id = map.mapping.object;
     if (const auto known = ids.find(id.key()); known != ids.end()) id = known->second;
-    if (!map.mapping.executable && !sampling.wants_data_map(id)) continue;
+    if (!map.mapping.executable && !sampling.data_addresses) continue;
     writer.mmap2(map.mapping, map.protection, map.flags, thread);
   }
 }
@@ -50,11 +50,7 @@ void synthesize_processes(const std::vector<i32>& pids, const Sampling& sampling
       if (!living && !stat->exited) living = tid;
     }
     if (living) write_maps(writer, {pid, *living, time}, sampling, ids);
-    for (Bytes rest = records; !rest.empty();) {
-      const RawRecord record = native_record(rest);
-      take(record);
-      rest.remove_prefix(record.bytes.size());
-    }
+    for_each_record(records, take);
   }
 }
 

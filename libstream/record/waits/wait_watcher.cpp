@@ -54,7 +54,7 @@ void WaitWatcher::open_switch_stacks() {
   switch_stack_event_ = add_event(event);
   switch_stack_events_ = {event};
   switch_stacks_.emplace(switch_stack_events_, std::vector<perf_event_attr>(), context_.rings,
-                         false);
+                         EventSet::Options());
   switch_stacks_->sample(machine, context_.rings.cpus());
 }
 

@@ -6,6 +6,7 @@
 namespace perfpipe::sites::why {
 
 inline constexpr std::string_view kNoMap = "no-map";
+inline constexpr std::string_view kMapsLost = "maps-lost";
 inline constexpr std::string_view kNoSymbols = "no-symbols";
 inline constexpr std::string_view kBetweenSymbols = "between-symbols";
 inline constexpr std::string_view kNoKernelSymbols = "no-kernel-symbols";

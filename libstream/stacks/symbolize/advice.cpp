@@ -24,6 +24,8 @@ constexpr auto kNameAdvice = std::to_array<NameAdvice>({
      "--debug-dir"},
     {why::kBetweenSymbols, "no symbol covers them; --debug symbols shows the files used"},
     {why::kNoMap, "the recording has no map at these addresses"},
+    {why::kMapsLost,
+     "the recorder fell behind and lost map records; give it more CPU time, or a higher ulimit -l"},
     {"file-missing",
      "run pbuildid --collect DIR where it was recorded and use --debug-dir DIR, or use --symfs"},
     {"file-changed", "it is not the file that ran; use --debug-dir with that build",

@@ -98,6 +98,31 @@ bool report_stacks(const Summary& summary, const Log& log) {
   return report_flaws(summary, true, log) || has_cuts;
 }
 
+bool report_losses(const Summary& summary, const Log& log) {
+  const Losses& losses = summary.losses;
+  if (losses.samples > 0) {
+    log.say(
+        "{} samples ({}) were lost while recording: use a larger -m or a lower -F, or record to "
+        "a file{}",
+        losses.samples, share(losses.samples, losses.samples + summary.samples),
+        summary.has_other_recorders ? "; perf may count lost maps among them" : "");
+  }
+  if (losses.other_records > 0) {
+    log.say("{} records of maps or tasks were lost while recording", losses.other_records);
+  }
+  if (losses.throttles > 0) {
+    log.say(
+        "the kernel throttled sampling {} times, so busy stretches count too little: use a lower "
+        "rate",
+        losses.throttles);
+  }
+  if (losses.uncounted_time > 0) {
+    log.say("multiplexed events had no counter for {:.2f} of {:.2f} s: record fewer events at once",
+            losses.uncounted_time / 1e9, losses.multiplexed_time / 1e9);
+  }
+  return losses.samples > 0 || losses.other_records > 0;
+}
+
 }  // namespace
 
 Tally* Summary::tally_of(const Frame& frame, bool is_verified) {
@@ -115,13 +140,7 @@ bool Summary::report(const Log& log) const {
   const bool lacks_names = report_names(*this, log) || doubtful.samples > 0;
   runtimes.report(samples, doubtful.samples, log);
   const bool lacks_frames = report_stacks(*this, log);
-  if (lost > 0) {
-    log.say(
-        "{} samples ({}) were lost while recording: use a larger -m or a lower -F, or record to "
-        "a file",
-        lost, share(lost, lost + samples));
-  }
-  return lacks_names || lacks_frames || lost > 0;
+  return report_losses(*this, log) || lacks_names || lacks_frames;
 }
 
 }  // namespace perfpipe::symbolize

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "event/frame.h"
+#include "event/losses.h"
 #include "stacks/symbolize/advice.h"
 #include "stacks/symbolize/runtime_notes.h"
 
@@ -36,7 +37,7 @@ struct Summary {
   };
 
   u64 samples = 0;
-  u64 lost = 0;
+  Losses losses;
   u64 not_unwound = 0;                      // had stack copies of another architecture
   std::array<ByObject, kCauseCount> flaws;  // by Cause
   bool has_other_recorders = false;         // than pcap-rec

@@ -80,7 +80,7 @@ void Unwind::on_end() {
     for (const auto& [object, count] : flaws_[cause]) summary_.flaws[cause][object->path] += count;
   }
   summary_.has_other_recorders |= has_other_recorder_;
-  summary_.lost += recording_.losses().samples;
+  summary_.losses += recording_.losses();
   next_.on_end();
 }
 

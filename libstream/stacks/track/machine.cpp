@@ -53,11 +53,16 @@ std::shared_ptr<Machine::Moment> Machine::moment_of(i32 pid) {
       moment->programs.layout == kernel_.layout()) {
     return moment;
   }
-  moment = std::make_shared<Moment>(
-      Moment{{pid, process.space, process.layout, process.started_at, process.has_execed, {}},
-             user_.space_of(process),
-             life,
-             kernel_.programs()});
+  moment = std::make_shared<Moment>(Moment{{pid,
+                                            process.space,
+                                            process.layout,
+                                            process.started_at,
+                                            process.has_execed,
+                                            process.has_lost_maps,
+                                            {}},
+                                           user_.space_of(process),
+                                           life,
+                                           kernel_.programs()});
   moments_[pid] = moment;
   return moment;
 }

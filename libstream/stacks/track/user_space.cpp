@@ -29,6 +29,7 @@ UserSpace::UserSpace(const Origin& origin, const objects::BuildIdTable& build_id
       library_(library),
       sites_(sites),
       unmapped_(add_unnamed_sites(sites, sites::why::kNoMap)),
+      in_doubt_(add_unnamed_sites(sites, sites::why::kMapsLost)),
       generated_(origin, library, sites) {}
 
 void UserSpace::forget(i32 pid) { spaces_.erase(pid); }
@@ -43,6 +44,7 @@ UserSpace::Space& UserSpace::space_of(const process::Process& process) {
 
 Place UserSpace::place_of(const process::Process& process, Space& space,
                           unwind::CodeAddress address, std::optional<u64> time) {
+  if (process.has_lost_maps) return {in_doubt_[address.interrupted ? 1 : 0], false};
   const process::Region* region = process.space->find(address.lookup_address());
   if (region == nullptr) return {unmapped_[address.interrupted ? 1 : 0], false};
   space.has_run = true;

@@ -45,6 +45,7 @@ class UserSpace {
   sites::Library& library_;
   sites::SiteTable& sites_;
   std::array<SiteId, 2> unmapped_;  // by whether it was interrupted
+  std::array<SiteId, 2> in_doubt_;  // likewise
   HashMap<i32, Space> spaces_;
   u64 version_count_ = 0;
   StringMap<std::unique_ptr<Image>> images_;

@@ -129,7 +129,7 @@ void Waits::pair(const Record& record, u64 time) {
   } else if (const auto* comm = record.as<Comm>()) {
     if (comm->is_exec) note_exec(stamp, time);
     if (Timeline* thread = find(stamp.tid)) thread->ledger().comm = comm->name;
-  } else if (record.is<Lost>()) {
+  } else if (const auto* lost = record.as<Lost>(); lost && lost->kind < Lost::Kind::kFiltered) {
     for (auto& [tid, thread] : threads_) thread.note_loss(time);
   }
 }

@@ -18,7 +18,7 @@ class FakeKernel {
 
   explicit FakeKernel(u64 position = 0) { control_.data_head = control_.data_tail = position; }
 
-  Ring reader() { return {control_, data_}; }
+  Ring reader(size_t largest_record = 0) { return {control_, data_, largest_record}; }
 
   bool write(const std::string& record) {
     if (control_.data_head - control_.data_tail + record.size() > kSize) return false;
@@ -36,6 +36,36 @@ std::string record_of(u16 size, u32 serial = 0) {
   std::string record(bytes_of(&header));
   while (record.size() < size) record += static_cast<char>(serial + record.size());
   return record;
+}
+
+TEST(Ring, SuspectsAnOverflowOnlyAfterTheLastRecordOfAFullRing) {
+  FakeKernel kernel;
+  Ring ring = kernel.reader(64);
+  const auto suspicions_after = [&](int count) {
+    for (int written = 0; written < count; ++written) kernel.write(record_of(64));
+    std::string marks;
+    for (ring.refresh(); !ring.front().empty();) {
+      ring.pop();
+      marks += ring.may_have_overflowed() ? '!' : '.';
+    }
+    ring.refresh();
+    return marks;
+  };
+  EXPECT_EQ(suspicions_after(2), "..");
+  EXPECT_EQ(suspicions_after(5), "...!");
+  EXPECT_EQ(suspicions_after(1), ".");
+}
+
+TEST(Ring, SuspectsAnOverflowWhileItWasBeingRead) {
+  FakeKernel kernel;
+  Ring ring = kernel.reader(64);
+  kernel.write(record_of(128));
+  ring.refresh();
+  kernel.write(record_of(128));
+  ring.pop();
+  ring.refresh();
+  ring.pop();
+  EXPECT_TRUE(ring.may_have_overflowed());
 }
 
 TEST(Ring, JoinsARecordThatWrapsAtAnyPlace) {

@@ -153,9 +153,12 @@ TEST(Trimming, AChainThatRunsOnStaysWhole) {
 TEST(Trimming, WhatTheKernelMadeOfAStrayRegisterGoes) {
   constexpr Address kHeap = 0x900000;
   EXPECT_THAT(trimmed({{kCode + 1}, {kUserMarker, kCode, kSecret}, kHeap}).chain, IsEmpty());
-  EXPECT_THAT(
-      trimmed({below_environment({kCode + 1}), {kUserMarker, kCode, kCode + 8}, kHeap}).chain,
-      IsEmpty());
+}
+
+// Go's workers have just one caller beyond the system stack.
+TEST(Trimming, AChainThatLeavesAWholeStackForCodeStays) {
+  const std::vector<u64> chain = {kUserMarker, kCode, kCode + 8};
+  EXPECT_EQ(trimmed({below_environment({kCode + 1}), chain, 0x900000}).chain, chain);
 }
 
 RC_GTEST_PROP(Trimming, AnyStackGivesAWellFormedSample, ()) {

@@ -18,26 +18,18 @@ constexpr auto kStackColumns = std::to_array<ColumnType>({
 });
 
 constexpr auto kWindowColumns = std::to_array<ColumnType>({
-    {"id", "FixedString(16)"},
-    {"start_ms", "UInt64"},
-    {"end_ms", "UInt64"},
-    {"host", "String"},
-    {"labels", "Array(String)"},
-    {"dropped_samples", "UInt64"},
-    {"lost_samples", "UInt64"},
-    {"lost_records", "UInt64"},
-    {"throttles", "UInt64"},
-    {"damaged_places", "UInt64"},
-    {"event", "String"},
-    {"cgroup", "String"},
-    {"unit", "String"},
-    {"container", "String"},
-    {"event_rank", "UInt64"},
-    {"stacks", "Array(FixedString(16))"},
-    {"counts", "Array(UInt64)"},
-    {"periods", "Array(UInt64)"},
+    {"id", "FixedString(16)"},    {"start_ms", "UInt64"},
+    {"end_ms", "UInt64"},         {"host", "String"},
+    {"labels", "Array(String)"},  {"dropped_samples", "UInt64"},
+    {"lost_samples", "UInt64"},   {"lost_records", "UInt64"},
+    {"throttles", "UInt64"},      {"damaged_places", "UInt64"},
+    {"multiplexed_ns", "UInt64"}, {"uncounted_ns", "UInt64"},
+    {"event", "String"},          {"cgroup", "String"},
+    {"unit", "String"},           {"container", "String"},
+    {"event_rank", "UInt64"},     {"stacks", "Array(FixedString(16))"},
+    {"counts", "Array(UInt64)"},  {"periods", "Array(UInt64)"},
 });
-static_assert(kLossFields.size() == 4, "each count needs a column");
+static_assert(kLossFields.size() == 6, "each count needs a column");
 
 struct Table {
   std::string_view name;
