@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "event/object_id.h"
@@ -14,6 +15,7 @@ struct Region {
   u64 pgoff = 0;
   const ObjectId* object = nullptr;
   std::optional<u64> mapped_at;
+  std::shared_ptr<const ObjectId> owner{};  // of `object`, unless that outlives every region
 
   FileOffset offset_of(Address address) const { return FileOffset{address - start + pgoff}; }
 };

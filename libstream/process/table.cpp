@@ -99,33 +99,25 @@ void Table::note(const Mapping& mapping, const Stamp& stamp) {
 
   bool replaced = false;
   if (mapping.executable == (maps_ == Maps::kOfCode)) {
-    const ObjectId* object = keep(mapping.object);
+    const std::shared_ptr<const ObjectId> object = keep(mapping.object);
     const u64 pgoff = object->is_vdso() ? 0 : mapping.pgoff;
-    replaced = owner.space->map({mapping.start, mapping.end(), pgoff, object, stamp.real_time()});
+    replaced = owner.space->map(
+        {mapping.start, mapping.end(), pgoff, object.get(), stamp.real_time(), object});
   } else {
     replaced = owner.space->unmap(mapping.start, mapping.end());
   }
   if (replaced) owner.layout = ++serial_;
 }
 
-const ObjectId* Table::keep(const ObjectId& object) {
-  if (objects_.size() >= 2 * objects_after_sweep_ + kObjectsBetweenSweeps)
-    forget_unmapped_objects();
-  std::unique_ptr<ObjectId>& kept = objects_[object.key()];
-  if (!kept) kept = std::make_unique<ObjectId>(object);
-  return kept.get();
-}
-
-// A machine that builds and runs programs all day never stops meeting new ones.
-void Table::forget_unmapped_objects() {
-  HashSet<const AddressSpace*> spaces;
-  HashSet<const ObjectId*> mapped;
-  for (const auto& [pid, process] : processes_) {
-    if (!spaces.insert(process->space.get()).second) continue;
-    for (const auto& [end, region] : process->space->by_end()) mapped.insert(region.object);
+std::shared_ptr<const ObjectId> Table::keep(const ObjectId& object) {
+  // A machine that builds and runs programs all day never stops meeting new ones.
+  if (objects_.size() >= 2 * objects_after_sweep_ + kObjectsBetweenSweeps) {
+    erase_if(objects_, [](const auto& entry) { return entry.second.use_count() == 1; });
+    objects_after_sweep_ = objects_.size();
   }
-  erase_if(objects_, [&](const auto& entry) { return !mapped.contains(entry.second.get()); });
-  objects_after_sweep_ = objects_.size();
+  std::shared_ptr<const ObjectId>& kept = objects_[object.key()];
+  if (!kept) kept = std::make_shared<const ObjectId>(object);
+  return kept;
 }
 
 Process& Table::restart(i32 pid, std::optional<u64> time) {

@@ -62,13 +62,12 @@ class Table {
   void note_exit(const Stamp& stamp);
   Process& restart(i32 pid, std::optional<u64> time);
   void forget(const RecentExit& exit);
-  const ObjectId* keep(const ObjectId& object);
-  void forget_unmapped_objects();
+  std::shared_ptr<const ObjectId> keep(const ObjectId& object);
 
   std::function<void(i32)> on_end_;
   Maps maps_;
   HashMap<i32, std::unique_ptr<Process>> processes_;
-  StringMap<std::unique_ptr<ObjectId>> objects_;
+  StringMap<std::shared_ptr<const ObjectId>> objects_;
   std::deque<RecentExit> recent_exits_;
   size_t objects_after_sweep_ = 0;
   u64 serial_ = 0;

@@ -49,7 +49,8 @@ std::shared_ptr<Machine::Moment> Machine::moment_of(i32 pid) {
   const std::shared_ptr<jit::Life>& life = generated().life_of(pid);
   std::shared_ptr<Moment> moment = moments_[pid].lock();
   // An address space that a moment shares is copied before it is changed.
-  if (moment && moment->process.space == process.space && moment->life == life &&
+  if (moment && moment->process.space == process.space &&
+      moment->process.layout == process.layout && moment->life == life &&
       moment->programs.layout == kernel_.layout()) {
     return moment;
   }
