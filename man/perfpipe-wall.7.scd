@@ -48,7 +48,8 @@ clock could sample on all CPUs, and does not read a thread again until that has 
 
 An ordinary user gets no samples in the kernel, and no stack of a preempted thread. A thread that is
 preempted while it computes is charged where it resumes. Other such time goes under *[unknown]*, within
-those callers that the sixteen stacks before it and the one after it share.
+those callers that the sixteen stacks before it and the one after it share; after a long stretch in
+the kernel, within none.
 
 With *-C*, a thread counts from when it first runs on one of those CPUs, or from the start if it may
 run nowhere else. Its time on other CPUs is *[unknown]*.
@@ -81,6 +82,9 @@ These give the same view. They do not tell when a thread was woken, so all of su
 Reading a blocked thread takes the right to trace it. Where *kernel.yama.ptrace_scope* is 1, as on
 Ubuntu, an ordinary user has that only for the command and its descendants. *pcap-rec* says when it
 is refused, and those waits are *[unknown]*.
+
+Where hundreds of threads all wait briefly, each is seen seldom, and more of their short waits are
+*[unknown]*. A higher *-F* helps.
 
 The kernel does not show a blocked thread's frame pointer, so its stack is copied even under
 *--call-graph fp*.

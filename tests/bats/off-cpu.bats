@@ -120,7 +120,22 @@ each_thread_has_the_whole_time() {
     pevt-decode out.data | grep -E "\"pid\":(-1|0|$SUBJECT),|\"type\":\"(header|feature|attr|end)\"" >own
     mv own out.data
     each_thread_has_the_whole_time 3
+    jq -se --arg name "${CGROUP##*/}" 'all(.cgroup_path | endswith($name))' samples
   done
+}
+
+@test "a wait goes on in each piece, and after a delay" {
+  start_idle ./subject idle 2
+  pcap-rec --off-cpu -o piece --switch-output 1s -p "$SUBJECT" --duration 1.6
+  pieces=(piece.*)
+  ((${#pieces[@]} == 2))
+  for piece in "${pieces[@]}"; do
+    mv "$piece" out.data
+    each_thread_has_the_whole_time 3
+  done
+  pcap-rec --off-cpu -o out.data -D 300 --duration 1 -- ./subject idle 2 >ready
+  psym out.data | pfold >folded
+  share_at_least 90 ';wait_for_ever;.*;\[blocked\]$' folded
 }
 
 @test "a live pipe shows a wait while it lasts" {

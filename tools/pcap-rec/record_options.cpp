@@ -224,8 +224,6 @@ void check_record_options(const recorder::Settings& settings) {
   if (scope.children && scope.pids.empty()) {
     throw UsageError("--children goes with -p; a command's children are always recorded");
   }
-  if (settings.delay != 0 && settings.off_cpu)
-    throw UsageError("give either -D or --off-cpu, not both");
   if (settings.sampling.data_addresses && !settings.command.empty()) {
     std::string_view word = settings.command.front();
     if (word.starts_with('-')) word.remove_prefix(1);  // This is what remains of -d10.

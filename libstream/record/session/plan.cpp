@@ -71,8 +71,8 @@ std::vector<Event> choose_events(const Settings& settings, const EventSources& s
   }
   if (events.empty()) events = parse_events("cpu-clock", sources);
   if (settings.off_cpu || settings.switch_events) {
-    events.push_back(switch_records_event());
-    events.back().on_all_cpus = settings.off_cpu;  // A wait can end on any CPU.
+    // A wait can end on any CPU.
+    add_switch_records(events, settings.off_cpu && !settings.scope.cpus.empty());
   }
   return events;
 }

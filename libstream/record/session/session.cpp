@@ -168,7 +168,7 @@ void Session::doubt_maps(u64 lost_count, u64 time) {
 
 bool Session::end_round() {
   if (keeper_) keeper_->jit().catch_up();
-  if (waits_) waits_->mark_time();
+  if (waits_) waits_->mark_time(drained_until_);
   if (target_.attach_to_new_cpus(open_events_)) {
     open_events_.start_tracking();
     if (sampling_since_) open_events_.start_sampling();
@@ -186,10 +186,12 @@ void Session::end_piece(u64 time) {
 }
 
 void Session::switch_output() {
+  if (waits_) waits_->mark_time(drained_until_);
   end_piece(drained_until_);
   spool_.begin_piece(preamble_);
   framing_size_ += preamble_.size();
   relay_.begin_piece(drained_until_);
+  if (waits_) waits_->start_over(drained_until_);
   piece_ = {drained_until_, relay_.tally().bytes};
 }
 

@@ -52,6 +52,20 @@ std::string copy_stack(ThreadId thread, Address stack_pointer, size_t size) {
   return copy;
 }
 
+// Each line is "NUMBER:CONTROLLERS:PATH", and that of cgroup2, which lists none, is the last.
+u64 cgroup_of(ThreadId thread, const std::string& root) {
+  const std::string text = read_thread_file(thread, "cgroup").value_or("");
+  for (std::string_view line : split(trimmed(text), '\n')) {
+    take_until(line, ':');
+    const std::string_view controllers = take_until(line, ':');
+    if (!controllers.empty() && controllers.find("perf_event") == controllers.npos) continue;
+    struct stat folder {};
+    return !line.empty() && stat((root + std::string(line)).c_str(), &folder) == 0 ? folder.st_ino
+                                                                                   : 0;
+  }
+  return 0;
+}
+
 // The file has the time on a CPU, the time on a run queue and the number of turns.
 std::optional<u64> run_delay_of(ThreadId thread) {
   const std::string text = read_thread_file(thread, "schedstat").value_or("");

@@ -31,6 +31,9 @@ bool is_32_bit(ThreadId thread, const BlockedRegisters& registers);
 // The copy ends early where the memory does.
 std::string copy_stack(ThreadId thread, Address stack_pointer, size_t size);
 
+// `root` is where the cgroups that perf events go by are mounted. The id is 0 if it is not known.
+u64 cgroup_of(ThreadId thread, const std::string& root);
+
 // This is how many nanoseconds the thread has spent on run queues in all its life.
 std::optional<u64> run_delay_of(ThreadId thread);
 

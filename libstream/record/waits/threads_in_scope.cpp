@@ -31,14 +31,16 @@ bool is_confined_to(const CpuList& cpus, ThreadId thread) {
 
 }  // namespace
 
-std::vector<ThreadId> threads_in_scope(const Scope& scope, const Target& target) {
+std::vector<ThreadId> threads_in_scope(const Scope& scope, const Target& target,
+                                       std::set<i32> tracked) {
   HashSet<i32> in_cgroup;
   if (!scope.cgroup.empty()) add_threads_of_cgroup(target.cgroup_path(), in_cgroup);
   const bool has_all_cpus = target.cpus() == online_cpus();
   std::vector<ThreadId> threads;
-  for (const i32 pid : target.existing_processes()) {
+  for (const i32 pid : target.existing_processes()) tracked.insert(pid);
+  for (const i32 pid : tracked) {
     for (const i32 tid : list_threads(pid)) {
-      if (scope.names_tasks() && !target.samples_thread(pid, tid)) continue;
+      if (!scope.tids.empty() && !target.samples_thread(pid, tid)) continue;
       if (!scope.cgroup.empty() && !in_cgroup.contains(tid)) continue;
       if (!has_all_cpus && !is_confined_to(target.cpus(), {pid, tid})) continue;
       const auto stat = TaskStat::of(tid);

@@ -9,6 +9,8 @@ namespace perfpipe::recorder {
 
 // These threads belong to the target now, whether or not they ever run. Of those that -C could
 // mean, they are the ones that may run nowhere else.
-std::vector<ThreadId> threads_in_scope(const Scope& scope, const Target& target);
+// `tracked` are the living processes that the recording has heard of.
+std::vector<ThreadId> threads_in_scope(const Scope& scope, const Target& target,
+                                       std::set<i32> tracked);
 
 }  // namespace perfpipe::recorder

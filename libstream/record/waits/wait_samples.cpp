@@ -35,10 +35,11 @@ std::vector<u64> chain_of(const WaitStack& stack) {
 
 }  // namespace
 
-Event switch_records_event() {
-  Event event = dummy_event("dummy");
+void add_switch_records(std::vector<Event>& events, bool on_all_cpus) {
+  const bool needs_own_event = on_all_cpus || !events.front().cpus.empty();
+  Event& event = needs_own_event ? events.emplace_back(dummy_event("dummy")) : events.front();
   event.attr.context_switch = 1;
-  return event;
+  event.on_all_cpus = on_all_cpus;
 }
 
 Event wait_stack_event(Sampling sampling, const KernelSupport& support) {
@@ -96,12 +97,13 @@ std::string make_sample(const perf_event_attr& attr, const SampleHead& head,
     } else {
       put(u64{stack.is_32_bit ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64}, registers);
     }
-    const size_t room = kLargestRecord - sample.size() - 2 * sizeof(u64);
+    const size_t room = kLargestRecord - sample.size() - 3 * sizeof(u64);
     const u64 size = std::min(stack.copy.size(), room) / sizeof(u64) * sizeof(u64);
     put(size);
     sample.append(stack.copy, 0, size);
     if (size != 0) put(size);
   }
+  if ((attr.sample_type & PERF_SAMPLE_CGROUP) != 0) put(head.cgroup);
   set_size(sample);
   return sample;
 }

@@ -11,8 +11,8 @@
 
 namespace perfpipe::recorder {
 
-// This event takes no samples, and only brings the switch records.
-Event switch_records_event();
+// The records come with the first event, unless they are needed on CPUs where that is not opened.
+void add_switch_records(std::vector<Event>& events, bool on_all_cpus);
 
 // These events come with their final attrs. The kernel takes samples only of the last.
 Event wait_stack_event(Sampling sampling, const KernelSupport& support);
@@ -24,6 +24,7 @@ struct SampleHead {
   u64 time = 0;
   u32 cpu = 0;
   u64 period = 0;
+  u64 cgroup = 0;
 };
 
 struct WaitStack {

@@ -31,43 +31,53 @@ WaitWatcher::WaitWatcher(std::vector<Event>& events, const Context& context)
       frequency_(events.front().attr.freq ? events.front().attr.sample_freq
                                           : Sampling::kDefaultFrequency),
       look_interval_(std::max(kSamplesPerLook * kSecond / frequency_, kMillisecond)) {
-  wait_stack_event_ = add_event(wait_stack_event(context.sampling, context.support));
+  Sampling sampling = context.sampling;
+  sampling.stack_size = std::max(sampling.stack_size, events.front().attr.sample_stack_user);
+  if ((events.front().attr.sample_type & PERF_SAMPLE_CGROUP) != 0) cgroup_root_ = cgroup_root();
+  wait_stack_event_ = add_event(wait_stack_event(sampling, context.support));
   run_delay_event_ = add_event(run_delay_event(context.sampling, context.support));
   if (!context.support.kernel_mode) return;
   kernel_stacks_.emplace(read_file("/proc/kallsyms").value_or(""));
-  open_switch_stacks();
+  open_switch_stacks(sampling);
 }
 
 u32 WaitWatcher::add_event(Event event) {
   event.id = events_.back().id + 1;
+  if (cgroup_root_) event.attr.sample_type |= PERF_SAMPLE_CGROUP;
   events_.push_back(std::move(event));
   return events_.size() - 1;
 }
 
 // Only the kernel can give the stack of a thread that is preempted. The event is on the CPUs, since
 // a rate for each of thousands of threads would be no limit.
-void WaitWatcher::open_switch_stacks() {
+void WaitWatcher::open_switch_stacks(const Sampling& sampling) {
   const Subject machine{Subject::Kind::kCpu, -1};
-  const Event event =
-      switch_stack_event(context_.sampling, context_.support, kSecond / look_interval_ + 1);
+  const Event event = switch_stack_event(sampling, context_.support, kSecond / look_interval_ + 1);
   if (!open_event(event.attr, machine, context_.rings.cpus().front())) return;
   switch_stack_event_ = add_event(event);
-  switch_stack_events_ = {event};
+  switch_stack_events_ = {events_.back()};
   switch_stacks_.emplace(switch_stack_events_, std::vector<perf_event_attr>(), context_.rings,
                          EventSet::Options());
   switch_stacks_->sample(machine, context_.rings.cpus());
 }
 
 void WaitWatcher::start() {
+  has_started_ = true;
   last_look_ = last_switch_ = time_now();
-  for (const ThreadId id : threads_in_scope(context_.scope, context_.target)) {
+  const std::set<i32> tracked = context_.relay.announcer().living_processes();
+  for (const ThreadId id : threads_in_scope(context_.scope, context_.target, tracked)) {
     enqueue(id.tid, follow(id, last_look_), last_look_);
   }
   if (switch_stacks_) switch_stacks_->start_sampling();
 }
 
+void WaitWatcher::start_over(u64 time) {
+  for (const auto& [tid, thread] : threads_) announce({thread.pid, tid}, time);
+  look_again_at_all(time);
+}
+
 void WaitWatcher::stop() {
-  mark_time();
+  mark_time(time_now());
   if (switch_stacks_) switch_stacks_->stop();
 }
 
@@ -75,9 +85,13 @@ WaitWatcher::Thread& WaitWatcher::follow(ThreadId id, u64 time) {
   const auto [entry, is_new] = threads_.try_emplace(id.tid, Thread{.pid = id.pid});
   if (is_new) {
     ++allowance_;  // However many threads there are, each is soon seen once.
-    send(run_delay_event_, {id, time});
+    announce(id, time);
   }
   return entry->second;
+}
+
+void WaitWatcher::announce(ThreadId id, u64 time) {
+  send(run_delay_event_, {.thread = id, .time = time, .cgroup = cgroup_now(id)});
 }
 
 void WaitWatcher::enqueue(i32 tid, Thread& thread, u64 time) {
@@ -87,6 +101,10 @@ void WaitWatcher::enqueue(i32 tid, Thread& thread, u64 time) {
 }
 
 void WaitWatcher::take(const RawRecord& record, EventSet::Source source) {
+  if (!has_started_) {
+    if (!is_switch(record)) context_.relay.take(record, source);
+    return;
+  }
   const u64 time = layout_.time_of(record).value_or(0);
   release_findings(time);
   const bool is_of_switch_stacks =
@@ -166,7 +184,10 @@ void WaitWatcher::look(const std::function<void()>& drain) {
   const u64 elapsed = start - std::min(start, std::exchange(last_look_, start));
   allowance_ = std::min(allowance_ + rate * elapsed / kSecond,
                         threads_.size() + rate * look_interval_ / kSecond);
-  look_again_after_loss(start);
+  // What was lost may be the news that a thread has blocked, or the stack in which it did.
+  const Tally& tally = context_.relay.tally();
+  const u64 losses = tally.samples_lost + tally.samples_dropped + tally.tracking_lost;
+  if (std::exchange(losses_, losses) != losses) look_again_at_all(start);
   look_at_queue(start);
   if (!findings_.empty()) {
     const u64 end = findings_.back().head.time;
@@ -181,11 +202,7 @@ void WaitWatcher::look(const std::function<void()>& drain) {
   next_look_ = std::chrono::steady_clock::now() + std::chrono::nanoseconds(pause);
 }
 
-// What was lost may be the news that a thread has blocked, or the stack in which it did.
-void WaitWatcher::look_again_after_loss(u64 time) {
-  const Tally& tally = context_.relay.tally();
-  const u64 losses = tally.samples_lost + tally.samples_dropped + tally.tracking_lost;
-  if (std::exchange(losses_, losses) == losses) return;
+void WaitWatcher::look_again_at_all(u64 time) {
   for (auto& [tid, thread] : threads_) {
     thread.is_seen = false;
     enqueue(tid, thread, time);
@@ -248,7 +265,8 @@ bool WaitWatcher::look_at(i32 tid, Thread& thread, u64 period) {
     stack.kernel = kernel_stacks_->parse(*frames);
   }
   if (registers->ip != 0 || !stack.kernel.empty()) {
-    findings_.push_back({{id, time_now(), thread.cpu, period}, began, std::move(stack)});
+    findings_.push_back(
+        {{id, time_now(), thread.cpu, period, cgroup_now(id)}, began, std::move(stack)});
   }
   return true;
 }
@@ -280,11 +298,17 @@ void WaitWatcher::release_findings(u64 time) {
   }
 }
 
-void WaitWatcher::mark_time() { send(run_delay_event_, {{0, 0}, time_now()}); }
+void WaitWatcher::mark_time(u64 time) {
+  if (has_started_) send(run_delay_event_, {{0, 0}, time});
+}
 
 void WaitWatcher::send(u32 event, const SampleHead& head, const WaitStack& stack) {
   const std::string sample = make_sample(events_[event].attr, head, stack);
   context_.relay.take(native_record(sample), {event, 0, RingSet::Kind::kSamples});
+}
+
+u64 WaitWatcher::cgroup_now(ThreadId id) const {
+  return cgroup_root_ ? cgroup_of(id, *cgroup_root_) : 0;
 }
 
 u64 WaitWatcher::time_now() const { return now(context_.sampling.clock); }

@@ -39,8 +39,10 @@ class WaitWatcher {
   std::chrono::nanoseconds time_to_next_look() const;
   // This looks at waiting threads, if that is due. `drain` must bring all records up to now.
   void look(const std::function<void()>& drain);
-  // This tells the reader that the waits have gone on until now.
-  void mark_time();
+  // This tells the reader that the waits have gone on until then.
+  void mark_time(u64 time);
+  // This is for a reader that knows nothing yet.
+  void start_over(u64 time);
   void stop();
 
  private:
@@ -64,19 +66,21 @@ class WaitWatcher {
   };
 
   u32 add_event(Event event);
-  void open_switch_stacks();
+  void open_switch_stacks(const Sampling& sampling);
   Thread& follow(ThreadId id, u64 time);
+  void announce(ThreadId id, u64 time);
   void enqueue(i32 tid, Thread& thread, u64 time);
   bool note_switch(const RawRecord& record, u32 cpu, u64 time);
   void note_task(const RawRecord& record, u64 time);
   void take_switch_stack(const RawRecord& sample);
 
-  void look_again_after_loss(u64 time);
+  void look_again_at_all(u64 time);
   void look_at_queue(u64 start);
   bool look_at(i32 tid, Thread& thread, u64 period);
   void read_run_delay(i32 tid, Thread& thread);
   void release_findings(u64 time);
   void send(u32 event, const SampleHead& head, const WaitStack& stack = {});
+  u64 cgroup_now(ThreadId id) const;
   u64 time_now() const;
 
   std::vector<Event>& events_;
@@ -90,6 +94,7 @@ class WaitWatcher {
   std::vector<Event> switch_stack_events_;
   std::optional<EventSet> switch_stacks_;
   std::optional<KernelStacks> kernel_stacks_;
+  std::optional<std::string> cgroup_root_;  // only if samples have their cgroups
 
   HashMap<i32, Thread> threads_;
   std::deque<i32> queue_;
@@ -100,6 +105,7 @@ class WaitWatcher {
   std::chrono::steady_clock::time_point next_look_;
   std::minstd_rand jitter_;
   u64 losses_ = 0;
+  bool has_started_ = false;
   bool has_been_refused_ = false;
 };
 

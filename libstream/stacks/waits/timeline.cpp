@@ -10,6 +10,9 @@ constexpr u64 kLongWait = 32 * kMillisecond;
 // A long wait is written in slices, each as long as all before it, within these bounds.
 constexpr u64 kFirstSlice = 250 * kMillisecond;
 constexpr u64 kLongestSlice = 2 * kSecond;
+// One with no stack is held for longer. The recorder needs a while to get round thousands of
+// threads.
+constexpr u64 kPatience = 5 * kSecond;
 
 }  // namespace
 
@@ -139,9 +142,9 @@ void Timeline::catch_up(u64 time) {
   if (state_ == State::kRunning) {
     if (uncounted >= kFirstSlice) busy_.add_run(advance_to(time));
   } else {
-    // The recorder needs a while to get round thousands of threads.
-    const u64 least = stack_.is_known() ? kFirstSlice : kSecond;
-    if (uncounted >= std::clamp(counted_ - entered_, least, kLongestSlice)) {
+    const u64 slice =
+        stack_.is_known() ? std::clamp(counted_ - entered_, kFirstSlice, kLongestSlice) : kPatience;
+    if (uncounted >= slice) {
       charge_wait_up_to(time);
       charge_woken(0);
     }
