@@ -71,7 +71,8 @@ The options that all filters share, and the exit status, are in *perfpipe*(7).
 
 These choose and shape stacks as in *pfold*(1): *-e*, *--event*, *--weight*, *-c*,
 *--comm*, *--comms*, *--pid*, *--tid*, *-C*, *--cpu*, *--cgroup*, *--systemd-unit*,
-*--container*, *--time*, *--focus*, *--ignore*, *--no-comm* and *--data*.
+*--container*, *--time*, *--focus*, *--ignore*, *--no-comm*, *--data* and
+*--managed*.
 
 *--title* _TEXT_
 	The heading.
