@@ -102,6 +102,15 @@ start_threads() {
   has_samples out.data '.comm == "bash" and any(.stack[]; .sym == "main")'
 }
 
+@test "a BPF program from before the recording is named, though it has gone since" {
+  needs_root
+  start "$(compiled bpf_counter.c)" >said
+  eventually test -s said
+  pcap-rec -p $! -o out.data -- sh -c "sleep 0.3; kill $!"
+  fold_samples out.data
+  share_at_least 50 ';bpf_prog_[0-9a-f]+_counter' folded
+}
+
 @test "a target that does not exist is named" {
   run -1 pcap-rec -p 2147483647 -o out.data
   [[ $output == *"no such process: 2147483647" ]]

@@ -59,6 +59,7 @@ class Recorder {
     [[maybe_unused]] const int niceness = nice(-10);
 
     report_missed_children(missed, log_);
+    if (geteuid() != 0) report_unreadable_maps(target_.existing_processes(), log_);
     session.start_tracking(signals_.fd());
     if (settings_.delay == 0) session.start_sampling();
     if (const int error = command_ ? command_->start() : 0) {

@@ -1,5 +1,7 @@
 #include "record/session/report.h"
 
+#include <fcntl.h>
+
 #include "base/text.h"
 #include "record/host/procfs.h"
 
@@ -21,6 +23,19 @@ void report_missed_children(const std::vector<i32>& pids, const Log& log) {
   if (pids.empty()) return;
   log.say("children that exist already are not recorded: {}; add --children to take them",
           describe_processes(pids));
+}
+
+void report_unreadable_maps(const std::vector<i32>& pids, const Log& log) {
+  std::vector<i32> closed;
+  for (const i32 pid : pids) {
+    const Fd maps(open(fmt::format("/proc/{}/maps", pid).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!maps && errno == EACCES) closed.push_back(pid);
+  }
+  if (closed.empty()) return;
+  log.say(
+      "may not read the maps of {}, so code that is loaded already gets no names; that takes "
+      "CAP_SYS_PTRACE",
+      describe_processes(closed));
 }
 
 void report_left_behind(const std::vector<i32>& pids, const Log& log) {

@@ -9,6 +9,7 @@
 namespace perfpipe::recorder {
 
 void report_missed_children(const std::vector<i32>& pids, const Log& log);
+void report_unreadable_maps(const std::vector<i32>& pids, const Log& log);
 void report_left_behind(const std::vector<i32>& pids, const Log& log);
 // This ends with the closing line. If `is_quiet`, that is left out unless something was lost.
 void report_tally(const Tally& tally, bool is_quiet, const Log& log);

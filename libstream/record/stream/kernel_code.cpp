@@ -16,6 +16,13 @@ constexpr size_t kMostStrays = 4096;
 
 }  // namespace
 
+// A program may be gone by the time that its samples are read. Modules are in the preamble.
+KernelCode::KernelCode() {
+  for (const Ksymbol& function : bpf_functions()) {
+    by_end_[function.start + function.size] = {function.start, function.name, function};
+  }
+}
+
 void KernelCode::introduce(const RawRecord& sample, const perf_event_attr& attr, u64 event_id,
                            perfdata::Writer& writer) {
   if ((sample.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL) return;
@@ -39,16 +46,24 @@ void KernelCode::introduce(Address address, const perfdata::Trailer& trailer,
   const bool is_new = find(address) == nullptr && !strays_.contains(address);
   const u64 pause = is_new ? kPauseForNewCode : kPauseForKnownCode;
   if (!last_look_ || trailer.time >= *last_look_ + pause) {
+    const Entry* known = find(address);
+    std::optional<Entry> earlier = known != nullptr ? std::optional(*known) : std::nullopt;
     look(trailer.time);
     if (strays_.size() > kMostStrays) strays_.clear();
-    if (find(address) == nullptr) strays_.insert(address);
+    if (find(address) == nullptr) {
+      strays_.insert(address);
+      if (earlier) write(*earlier, trailer, writer);
+    }
   }
-  Entry* entry = find(address);
-  if (entry == nullptr || std::exchange(entry->is_written, true)) return;
-  if (const auto* module = std::get_if<Mapping>(&entry->code)) {
+  if (Entry* entry = find(address)) write(*entry, trailer, writer);
+}
+
+void KernelCode::write(Entry& entry, const perfdata::Trailer& trailer, perfdata::Writer& writer) {
+  if (std::exchange(entry.is_written, true)) return;
+  if (const auto* module = std::get_if<Mapping>(&entry.code)) {
     writer.mmap2(*module, PROT_READ | PROT_EXEC, MAP_PRIVATE, trailer);
   } else {
-    writer.bpf_symbol(std::get<Ksymbol>(entry->code), trailer);
+    writer.bpf_symbol(std::get<Ksymbol>(entry.code), trailer);
   }
 }
 

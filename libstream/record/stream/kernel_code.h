@@ -13,6 +13,8 @@ namespace perfpipe::recorder {
 // another task loads. So these are looked for when a sample leaves the kernel's own code.
 class KernelCode {
  public:
+  KernelCode();
+
   // This writes a record for each module and BPF function that the sample is the first to be in.
   void introduce(const RawRecord& sample, const perf_event_attr& attr, u64 event_id,
                  perfdata::Writer& writer);
@@ -28,6 +30,7 @@ class KernelCode {
   };
 
   void introduce(Address address, const perfdata::Trailer& trailer, perfdata::Writer& writer);
+  static void write(Entry& entry, const perfdata::Trailer& trailer, perfdata::Writer& writer);
   Entry* find(Address address);
   void look(u64 time);
 
