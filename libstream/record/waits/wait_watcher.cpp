@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "record/waits/cpu_visit.h"
+#include "record/waits/scheduling.h"
 #include "record/waits/threads_in_scope.h"
 
 namespace perfpipe::recorder {
@@ -63,6 +63,7 @@ void WaitWatcher::open_switch_stacks(const Sampling& sampling) {
 
 void WaitWatcher::start() {
   has_started_ = true;
+  ask_for_short_turns();
   last_look_ = last_switch_ = time_now();
   const std::set<i32> tracked = context_.relay.announcer().living_processes();
   for (const ThreadId id : threads_in_scope(context_.scope, context_.target, tracked)) {

@@ -31,10 +31,10 @@ void Wait::charge_to(const Ledger& ledger) const {
 }
 
 void ShortWaits::add(Wait wait, const Ledger& ledger) {
-  const int rank = rank_of(wait.whole_length);
+  const int rank = rank_of(wait.exposure);
   if (wait.stack.is_known()) {
     wait.charge_to(ledger);
-    seen_.push_back({wait.span.time, wait.whole_length, rank, std::move(wait.stack)});
+    seen_.push_back({wait.span.time, wait.exposure, rank, std::move(wait.stack)});
     return;
   }
   for (const WaitState state : kWaitStates) {
@@ -55,7 +55,7 @@ void ShortWaits::settle_before(u64 time, const Ledger& ledger) {
 }
 
 bool ShortWaits::has_stack_for(const Wait& wait) const {
-  return stack_for(wait.span.time, rank_of(wait.whole_length)) != nullptr;
+  return stack_for(wait.span.time, rank_of(wait.exposure)) != nullptr;
 }
 
 // The search goes outwards in time, until nothing further off could be better.

@@ -15,7 +15,7 @@ namespace perfpipe::waits {
 // A wait, or the part of one that has not been charged yet.
 struct Wait {
   Span span;
-  u64 whole_length = 0;
+  u64 exposure = 0;  // for how long the whole wait could be seen, which ends as the thread is woken
   u64 runnable = 0;  // this much at the end of the span was spent waiting for a CPU
   Stack stack;
 

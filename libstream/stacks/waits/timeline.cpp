@@ -116,6 +116,7 @@ void Timeline::charge_woken(u64 latency) {
     for (Wait* wait : by_length) {
       wait->runnable = std::min(wait->span.length, latency / left--);
       latency -= wait->runnable;
+      wait->exposure -= wait->runnable;
     }
   }
   for (Wait& wait : woken_) charge_blocking(std::move(wait));
@@ -123,12 +124,12 @@ void Timeline::charge_woken(u64 latency) {
 }
 
 void Timeline::charge_blocking(Wait wait) {
-  if (wait.whole_length > longest_short_wait_) return wait.charge_to(ledger_);
+  if (wait.exposure > longest_short_wait_) return wait.charge_to(ledger_);
   short_blockings_.add(std::move(wait), ledger_);
 }
 
 void Timeline::charge_preemption(Wait wait) {
-  const bool is_short = wait.whole_length <= longest_short_wait_;
+  const bool is_short = wait.exposure <= longest_short_wait_;
   if (is_short && (wait.stack.is_known() || short_preemptions_.has_stack_for(wait))) {
     short_preemptions_.add(std::move(wait), ledger_);
   } else {

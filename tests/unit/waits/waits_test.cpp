@@ -129,6 +129,16 @@ TEST(Waits, AFarLongerWaitStandsForNoShortOne) {
   EXPECT_EQ(story.end(), (Times{{"mc", kMs}, {"? blocked", kMs}, {"ml blocked", 30 * kMs}}));
 }
 
+TEST(Waits, OnlyTheBlockedPartOfAWaitCountsAsItsLength) {
+  Story story;
+  story.block(kMs, "ms");
+  story.block(10 * kMs, "ml");
+  story.sample(kRunDelayEvent, "", 1);
+  story.block(10 * kMs, "");
+  story.sample(kRunDelayEvent, "", 9 * kMs);
+  EXPECT_EQ(story.end().at("ms runnable"), 9 * kMs);
+}
+
 TEST(Waits, TimeOnARunQueueAfterAWakeUpIsRunnable) {
   Story story;
   story.run("mc");

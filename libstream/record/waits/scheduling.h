@@ -1,3 +1,4 @@
+// These get the recorder a CPU when and where it has to look.
 #pragma once
 
 #include <sched.h>
@@ -5,6 +6,11 @@
 #include "base/types.h"
 
 namespace perfpipe::recorder {
+
+// On a busy machine, a thread that wakes gets a CPU mostly when the others have all blocked, which
+// is no fair moment to look at them. From Linux 6.12, any thread may take shorter turns and get
+// them sooner.
+void ask_for_short_turns();
 
 // While a visit lasts, the calling thread has this CPU, if it may run there at all.
 class CpuVisit {
