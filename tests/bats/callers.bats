@@ -192,6 +192,14 @@ goroutines_are_whole() {
   skid "$worker" 2 | expect '[gap];worker 1'
 }
 
+@test "a program that keeps frame pointers is never told to" {
+  gcc -O1 -fno-omit-frame-pointer "$PROGRAMS/recurse.c" -o app
+  profile -- ./app "$(($(cat /proc/sys/kernel/perf_event_max_stack) * 2))" 400
+  at_least 80 '^app;\[truncated\];'
+  grep -q '/app.*perf_event_max_stack' summary
+  run -1 grep '/app.*-fno-omit-frame-pointer' summary
+}
+
 @test "the summary counts samples, and sends only perf's users to pcap-rec" {
   needs perf
   build recurse.c -s

@@ -64,6 +64,9 @@ std::string_view advice_on(Cause cause) {
     case Cause::kUntouchedPage:
       return "the copy stopped early, as the kernel's does at a page of the stack that was never "
              "touched; only frame pointers lead past that";
+    case Cause::kChainLost:
+      return "the stack copy ended, and the kernel's chain had died in code further in that keeps "
+             "no frame pointer";
     case Cause::kNoChain:
       return "frame pointers lead on beyond the stack copy; record with --call-graph fp, or with "
              "pcap-rec, which takes both";

@@ -12,6 +12,7 @@ enum class Cause : u8 {
   kCopyEnded,
   kDeeperThanAnyCopy,
   kUntouchedPage,
+  kChainLost,
   kNoChain,
   kOtherStack,
   kNoWayOn,

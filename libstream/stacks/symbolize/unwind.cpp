@@ -234,8 +234,9 @@ Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, con
       }
       [[fallthrough]];
     case Ending::kCopyEnded:
+      if (could_go_on_by_chain && stack_.size() >= chain_limit(sample)) return Cause::kChainLimit;
       if (lacks_chain) return Cause::kNoChain;
-      return cause_of_short_copy(outcome.bytes_needed);
+      return cause_of_short_copy(outcome.bytes_needed, could_go_on_by_chain);
     case Ending::kChainEnded:
       if (is_at_limit(sample, chain)) return Cause::kChainLimit;
       break;
@@ -246,13 +247,13 @@ Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, con
   return outcome.ending == Ending::kChainEnded ? Cause::kChainEnded : Cause::kNoWayOn;
 }
 
-Cause Unwind::cause_of_short_copy(u64 bytes_needed) const {
+Cause Unwind::cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) const {
   // The kernel shortens the largest copy to fit the sample's other fields into 64 KB.
   constexpr u64 kMostOtherFields = 2048;
-  if (bytes_needed > 0 && bytes_needed + kMostOtherFields < copy_size_)
-    return Cause::kUntouchedPage;
-  return std::max(copy_size_, bytes_needed) >= kLargestCopy ? Cause::kDeeperThanAnyCopy
-                                                            : Cause::kCopyEnded;
+  const bool stopped_early = bytes_needed > 0 && bytes_needed + kMostOtherFields < copy_size_;
+  if (!stopped_early && std::max(copy_size_, bytes_needed) < kLargestCopy) return Cause::kCopyEnded;
+  if (keeps_frame_pointer) return Cause::kChainLost;
+  return stopped_early ? Cause::kUntouchedPage : Cause::kDeeperThanAnyCopy;
 }
 
 // The outermost gap is the one that tells most of how the code was built.
@@ -296,6 +297,11 @@ bool Unwind::ends_at_root() {
     return depth < stack_.size() ? rules_.role_of(stack_.rbegin()[depth].site) : Role::kOrdinary;
   };
   return role_from_end(0) == Role::kStartUp || role_from_end(1) == Role::kMain;
+}
+
+u64 Unwind::chain_limit(const Sample& sample) const {
+  const EventAttr* attr = recording_.attr_of(sample.event);
+  return attr != nullptr && attr->max_stack != 0 ? attr->max_stack : kDefaultChainLimit;
 }
 
 bool Unwind::is_at_limit(const Sample& sample, const Chain& chain) {

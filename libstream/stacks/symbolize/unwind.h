@@ -45,7 +45,8 @@ class Unwind final : public Stage {
   void explain(const Sample& sample, size_t first, unwind::Ending ending);
   bool move_to_exact_leaf(const Sample& sample);
   Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);
-  Cause cause_of_short_copy(u64 bytes_needed) const;
+  Cause cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) const;
+  u64 chain_limit(const Sample& sample) const;
   std::optional<Flaw> find_gap(const Sample& sample);
   void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
