@@ -86,8 +86,9 @@ names no host, where the inode is found here. If a file is overwritten while *ps
 store's copy takes over; without one, further frames are *file-changed*.
 
 A library may lie uncompressed in an archive, such as an APK. Text that a program has copied onto
-huge pages is named if *pcap-rec* found its bytes to be the file's. The pieces of *perf record
---switch-output* inherit each other's maps, if they are given in order and none is missing.
+huge pages is named if *pcap-rec* found its bytes to be the file's. The pieces of
+*perf record --switch-output* inherit each other's maps, if they are given in order and none is
+missing.
 
 Symbols come from .symtab, MiniDebugInfo, .dynsym, the PLT and Go's .gopclntab. Debug files are
 found by build id and by .gnu_debuglink, with dwz's shared files, .dwo and .dwp files, and sections

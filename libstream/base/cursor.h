@@ -64,7 +64,8 @@ class Cursor {
 
   // Takes a string and the NUL that ends it.
   std::string_view c_string(const char* field) {
-    return padded_string(std::min(rest_.find('\0'), rest_.size()) + 1, field);
+    const size_t size = std::min(rest_.find('\0'), rest_.size());
+    return take(size + 1, field).substr(0, size);
   }
 
  private:

@@ -19,7 +19,7 @@ struct Window {
   }
   Fields fields() const { return {{"start_ms", start_ms}, {"end_ms", end_ms}}; }
 
-  auto operator<=>(const Window&) const = default;
+  auto operator<=>(const Window&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace perfpipe

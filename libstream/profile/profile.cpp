@@ -8,7 +8,7 @@ namespace perfpipe::profile {
 Unit unit_of_periods(std::string_view event, std::string_view stated) {
   if (stated == "nanoseconds") return Unit::kNanoseconds;
   if (stated == "bytes") return Unit::kBytes;
-  if (event == "samples") return Unit::kSamples;
+  if (stated == "samples" || event == "samples") return Unit::kSamples;
   const bool is_time = is_clock(event) || event == kOffCpuEvent || event == kWallEvent;
   return is_time && stated.empty() ? Unit::kNanoseconds : Unit::kEvents;
 }

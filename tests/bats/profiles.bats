@@ -45,6 +45,10 @@ own_self() {
   psym text | jq -r 'select(.type == "sample").trace' | expect 'prev_comm=sh prev_state=S ==> next_pid=0'
 }
 
+@test "text without periods weighs samples, and not nanoseconds" {
+  sample main '{period: 1000}' | pscript -F-period | pfold --top --json | jq -r .weight_unit | sort -u | expect samples
+}
+
 @test "text that an editor has saved folds as the original does" {
   { sample 'main;walk' '{time: 5000, truncated: true}'; sample 'main;a b' '{period: 7}'; } | pscript >text
   pfold text >want

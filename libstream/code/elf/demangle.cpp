@@ -145,8 +145,9 @@ std::string_view without_version(std::string_view symbol) {
 }
 
 std::string demangle(std::string_view symbol, bool with_params) {
-  std::string plain(without_version(symbol));
-  if (plain.size() > kMaxSymbolSize) return plain;
+  symbol = without_version(symbol);
+  if (symbol.size() > kMaxSymbolSize) return std::string(symbol);
+  const std::string plain(symbol);
   if (is_cpp_or_rust(plain)) return demangle_cpp_or_rust(plain, with_params).value_or(plain);
   if (is_d(plain)) return demangle_d(plain, with_params).value_or(plain);
   return is_ocaml(plain) ? demangle_ocaml(plain) : plain;

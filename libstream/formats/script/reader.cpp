@@ -170,8 +170,7 @@ class TextReader {
     const bool is_implied = line_.event.empty() && periods_.size() == 1;
     sample_.event = is_implied ? periods_.begin()->first : line_.event;
     if (sample_.event.empty()) sample_.event = kUnnamedEvent;
-    const u64 usual_period = declare(sample_.event, 1);
-    sample_.period = line_.period.value_or(usual_period);
+    sample_.period = period_of(sample_.event);
     if (!line_.comm.empty()) sample_.comm = line_.comm;
     sample_.pid = line_.pid;
     sample_.tid = line_.tid;
@@ -194,12 +193,21 @@ class TextReader {
     }
   }
 
-  // Returns the period of the event's samples that show none.
-  u64 declare(std::string_view event, u64 period) {
-    if (const auto known = periods_.find(event); known != periods_.end()) return known->second;
-    const Array sample_type{"ip", "tid", "time", "callchain"};
-    sink_.on_record({"attr", {{"event", event}, {"sample_type", sample_type}, {"ids", Array()}}});
-    return periods_[std::string(event)] = period;
+  void declare(std::string_view event, bool weighs_samples) {
+    Fields attr{{"event", event},
+                {"sample_type", Array{"ip", "tid", "time", "callchain"}},
+                {"ids", Array()}};
+    if (weighs_samples) attr.add("unit", "samples");
+    sink_.on_record({"attr", std::move(attr)});
+  }
+
+  // Only an event's first sample shows whether the text has periods.
+  u64 period_of(std::string_view event) {
+    const auto known = periods_.find(event);
+    if (known != periods_.end() && known->second != 0) return line_.period.value_or(known->second);
+    if (known == periods_.end() || !line_.period) declare(event, !line_.period);
+    periods_[std::string(event)] = 1;
+    return line_.period.value_or(1);
   }
 
   void take_comment(std::string_view text) {
@@ -209,7 +217,9 @@ class TextReader {
     if (label == "event") {
       const bool has_fixed_period = setting_in(text, ", freq = ") != "1";
       const auto period = parse_number<u64>(trimmed(setting_in(text, "sample_freq } = ")));
-      declare(setting_in(text, "name = "), has_fixed_period ? period.value_or(1) : 1);
+      const std::string name(setting_in(text, "name = "));
+      if (periods_.try_emplace(name, has_fixed_period ? period.value_or(0) : 0).second)
+        declare(name, false);
     } else if (label == "hostname" || label == "arch" || label == "os release") {
       const std::string_view name = label == "os release" ? "osrelease" : label;
       sink_.on_record({"feature", {{"name", name}, {"value", trimmed(text)}}});
@@ -229,7 +239,7 @@ class TextReader {
   io::LineReader lines_;
   Sink& sink_;
   TextFrames frames_;
-  StringMap<u64> periods_;              // by event
+  StringMap<u64> periods_;  // by event: that of a sample that shows none, or 0 until it is known
   bool has_plain_first_lines_ = false;  // as -F comm gives
 
   bool is_open_ = false;

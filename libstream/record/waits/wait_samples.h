@@ -30,8 +30,8 @@ struct SampleHead {
 struct WaitStack {
   BlockedRegisters registers;
   bool is_32_bit = false;
-  std::vector<Address> kernel;  // innermost first
-  std::string copy;
+  std::vector<Address> kernel = {};  // innermost first
+  std::string copy = {};
 };
 
 // The id of the event is left for the relay to fill in.

@@ -56,13 +56,13 @@ class WaitWatcher {
     bool is_leaving_seen = false;  // the kernel has sampled the switch that comes next
     u64 unseen_time = 0;           // spent blocked since it was last seen
     u32 misses = 0;                // looks that came to nothing since then
-    std::optional<u64> run_delay;
+    std::optional<u64> run_delay = {};
   };
   // A sample waits for the records from before its time.
   struct Finding {
     SampleHead head;
-    u64 began = 0;                   // when the look did
-    std::optional<WaitStack> stack;  // without one, the period is a run delay
+    u64 began = 0;                        // when the look did
+    std::optional<WaitStack> stack = {};  // without one, the period is a run delay
   };
 
   u32 add_event(Event event);

@@ -51,7 +51,9 @@ void Waits::choose_mode() {
   has_chosen_ = sources_.has_waits();
   if (!has_chosen_) return;
   mode_ = sources_.can_pair_switches() ? Mode::kPairing : Mode::kConverting;
-  unknown_ = sites_.add({.frame = {.why = sites::why::kNoStack}});
+  sites::Site unknown;
+  unknown.frame.why = sites::why::kNoStack;
+  unknown_ = sites_.add(unknown);
   const bool makes_up_clock =
       sources_.clock ? !sources_.clock->counts_time : mode_ == Mode::kPairing;
   if (makes_up_clock) next_.on_record(attr_for(sources_.time_event()));

@@ -24,7 +24,7 @@ struct Source {
   std::string unit = {};
   std::string container = {};
 
-  auto operator<=>(const Source&) const = default;
+  auto operator<=>(const Source&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct SourceLabel {
