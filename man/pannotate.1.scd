@@ -36,7 +36,8 @@ unless *NO_COLOR* is set.
 
 A timer's interrupt waits for a slow instruction to end, so its sample lands on
 the next one. The heading says so for such events. Shares stay where the samples
-fell, and the instruction before a hot one is always shown.
+fell, and the instruction before a hot one is always shown. If that stands under
+another line, a remark gives its address.
 
 With no _NAME_, the five hottest functions are shown, less those under 2%. A
 _NAME_ is a function's name or a regular expression, as for *--focus* in
@@ -80,8 +81,11 @@ that has a dot or a slash and is the path of a file is read as input.
 *--symfs* _DIR_, *--debug-dir* _DIR_
 	Where to look for binaries and debug files, as in *psym*(1).
 
-*-e*, *--event*, *--weight*, *--pid*, *--tid*, *--cpu*, *-c*, *--comm*, *--comms*, *--time*, *--focus*, *--ignore*
+*-e*, *--event*, *--weight*, *--time*, *--focus*, *--ignore*
 	Choose and weigh samples, as in *pfold*(1).
+
+*-c*, *--comm*, *--comms*, *--pid*, *--tid*, *-C*, *--cpu*, *--cgroup*, *--systemd-unit*, *--container*
+	Keep only some threads, as in *pfold*(1).
 
 *perfpipe*(7) has the options that all filters share. The exit status is 1 if there
 are no samples, or if a _NAME_ selects nothing.

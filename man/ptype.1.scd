@@ -141,29 +141,35 @@ for bit-fields it lists the candidates, as in *left|right*.
 
 # HOW MUCH IS TYPED
 
-Measured on *psym* itself, built by *make* with g++ 12 at -O2, as it names the DWARF recording of
-*make bench*. The C library had its debug info and the other libraries had none. Each row is one run
-of *pcap-rec -d --call-graph none -e* _EVENT_ *-- psym* _FILE_ *| psym | ptype --stat*.
+A timer also stops a program at instructions that touch no data, so the share depends on how much
+the program waits for memory. These are single runs of Debian 12's interpreters, with their debug
+info and the C library's, on the scripts in _tests/bench/types_ of the source tree:
+*pcap-rec -d -e cpu-clock:u -F 4000 --* _COMMAND_ *| psym | ptype --stat*. The last column leaves
+out *no-memory-operand* and *stack-operation*.
 
-|[ *Event*
+|[ *Command*
 :] *Samples*
 :] *Typed*
-:< *Most of the rest*
-|  cpu-clock:u -F 10000
-:  2,443
-:  41%
-:  no-memory-operand 18%, no-debug-info 17%, no-variable 14%
-|  page-faults:u -c 1
-:  8,124
-:  66%
-:  no-variable 31%
+:] *Typed, of data accesses*
+|  python3.11 objects.py
+:  3,614
+:  50%
+:  82%
+|  python3.11 heap.py
+:  9,231
+:  86%
+:  93%
+|  lua5.4 tables.lua
+:  7,426
+:  73%
+:  89%
 
 # LIMITS
 
 A pointer that was cast to an unrelated type with a like member at the same offset
 is taken for what it was declared as. Members of
-virtual bases, thread-local variables of shared libraries, kernel code and
-_.dwp_ packages are not covered. *psym --merge* drops addresses and registers,
+virtual bases, thread-local variables of shared libraries and kernel code are not
+covered, nor in a _.dwp_ package are the types and variables of other units. *psym --merge* drops addresses and registers,
 so fewer samples are typed after it.
 
 # EXAMPLES

@@ -206,6 +206,12 @@ line_with() {
   grep -E '^ 100.00% +\+0x0$' listing
 }
 
+@test "a frame that is only a name gets no made-up offset" {
+  echo '{"type":"sample","event":"x","comm":"x","stack":[{"ip":"0x1","sym":"f"}]}' | pannotate >listing
+  grep -F '100.0% of all is its own (1 sample)' listing
+  run ! grep -F +0x listing
+}
+
 @test "a binary that is overwritten while samples come in is not read as the old one" {
   build_copy gcc
   pannotate --asm --percent-limit 0 one.json | grep -E '^ +[0-9a-f]+  ' >before
@@ -230,7 +236,7 @@ line_with() {
     function mix(n) { let x = 1; for (let i = 0; i < n; i++) x = Math.imul(x, 48271) ^ i; return x }
     for (let round = 0; round < 200; round++) mix(1e6)'
   psym node.data | pannotate -n 1 mix >listing
-  grep -E 'imul +\$0xbc8f,' listing
+  grep -E 'imul +.0xbc8f,' listing
   run ! grep -F 'No instructions' listing
 }
 

@@ -55,6 +55,12 @@ class Bench:
         return self.make(f"{kind}-{seconds}.data", f"{RECORD} -o new -F {rate} --call-graph {graph}"
                                                    f" ./{program} {seconds} {kind}")
 
+    def large_program(self) -> str:
+        """The workload, linked with copies of itself that never run."""
+        self.make("ballast.o", f"{self.compile} -c -o new")
+        return self.make("workload-large", f"{self.compile} -o new -Wl,--allow-multiple-definition"
+                                           + " ballast.o" * 90)
+
     def seconds(self, *commands: str) -> list[float]:
         """The median of each, taken in turns so that all meet the same noise."""
         rounds = [[self.run(command) for command in commands] for _ in range(self.runs)]

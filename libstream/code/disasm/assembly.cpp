@@ -74,7 +74,7 @@ class Speller {
   }
 
   std::string text() {
-    const std::string name = prefixes() + mnemonic();
+    std::string name = prefixes() + mnemonic();
     std::vector<std::string> parts;
     parts.reserve(operands_.size());
     for (const ZydisOperand* operand : operands_) parts.push_back(spell(*operand));

@@ -202,10 +202,13 @@ class CastFinder {
         uses_.begin(), uses_.end(), [&](const Use& use) { return offset + use.offset < 0; });
     for (const Embedding& embedding : embeddings_of(inner)) {
       const Reading reading{embedding.outer, static_cast<i64>(embedding.offset) + offset};
-      if (!fits_all(reading)) continue;
       const Reading least = narrowed_to({reading.type, reading.offset - offset}, inner,
                                         offset + uses_.front().offset);
-      readings_.push_back({least.type, least.offset + offset});
+      // A table of static objects holds one type hundreds of times, so the small type is tried
+      // first.
+      const Reading narrow{least.type, least.offset + offset};
+      if (!fits(narrow, uses_.front()) || !fits_all(reading)) continue;
+      readings_.push_back(narrow);
       // Bytes that merely follow a member in the middle are as likely to be a header's payload.
       const bool is_shown = least.offset == 0 || reaches_before || embedding.member->is_base;
       is_in_doubt_ |= !is_shown || (may_be_array && !is_base(*embedding.member));

@@ -31,6 +31,7 @@ class JsonWriter {
     global.is_global = true;
     finish(row, shares, global);
 
+    if (!listing_.routine->has_offsets) return;
     if (listing_.file != nullptr && (style_.shows_lines || !listing_.has_code())) {
       for (const u32 line : listing_.lines.front().children) write_line(listing_.lines[line]);
     } else {

@@ -24,6 +24,12 @@ std::string why_no_code(const Routine& routine) {
   return "only the debug file was found, which holds no code";
 }
 
+// What follows a call runs after the callee's return, and padding does not run at all.
+bool falls_through(const disasm::Instruction& instruction) {
+  return instruction.operation < disasm::Operation::kCall ||
+         instruction.operation == disasm::Operation::kBranch;
+}
+
 Instruction* instruction_over(std::vector<Instruction>& instructions, u64 address) {
   const auto after = std::ranges::upper_bound(instructions, address, {}, &Instruction::address);
   if (after == instructions.begin()) return nullptr;
@@ -129,7 +135,8 @@ Instruction Lister::read(const Routine& routine, Bytes code, const disasm::Instr
   Instruction instruction{.address = static_cast<u64>(decoded.address),
                           .size = decoded.length,
                           .text = disasm::disassemble(code, decoded.address, syntax_),
-                          .is_jump_or_call = decoded.target.has_value()};
+                          .is_jump_or_call = decoded.target.has_value(),
+                          .falls_through = falls_through(decoded)};
   const std::optional<disasm::Memory>& memory = decoded.memory;
   if (decoded.target) instruction.target = static_cast<u64>(*decoded.target);
   if (memory && memory->origin == Origin::kImage) instruction.target = memory->displacement;

@@ -17,6 +17,7 @@ struct Instruction {
   u32 label = 0;                // from 1, if a jump of this routine leads here
   std::optional<u64> target{};  // of a direct jump or call, or the fixed address of an operand
   bool is_jump_or_call = false;
+  bool falls_through = false;  // the next instruction may run right after it
   std::string target_name{};
   typeflow::Hit member{};
   u32 line = 0;  // the index of the innermost in Listing::lines

@@ -68,7 +68,7 @@ const Frame& Locator::frame_for(const StackEntry& entry, Address ip, bool is_cal
       defer_to_kernel(routine, frame);
     } else if (frame.jit || frame.object->is_anonymous()) {
       routine.start = frame.off ? entry.ip - *frame.off : 0;
-      routine.why = "no jitdump holds this code";
+      routine.why = "no jitdump holds this code; see RUNTIMES in perfpipe(7)";
       routine.find_code = [&generated = kept_.back().generated, pid = sample.pid, ip,
                            time = sample.time](Routine& wanted) {
         generated.find(wanted, pid, ip, time);
@@ -76,6 +76,7 @@ const Frame& Locator::frame_for(const StackEntry& entry, Address ip, bool is_cal
     } else if (const auto address = find_in_file(routine, entry, ip, sample)) {
       place.offset = *address - routine.start;
     }
+    routine.has_offsets = frame.off || routine.binary != nullptr;
     place.routine = number_of(std::move(routine));
   }
 

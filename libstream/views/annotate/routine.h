@@ -19,6 +19,7 @@ struct Routine {
   u64 size = 0;                       // 0 if its bounds are not known
   std::string generated_code{};       // if it is x86-64, and a jitdump holds it
   std::string why{};                  // the reason that there is no code
+  bool has_offsets = false;           // some inputs say only which function ran
   // The code of a kernel or a runtime is costly to find, so this is called only if it is shown.
   std::function<void(Routine&)> find_code{};
 };

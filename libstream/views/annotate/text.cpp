@@ -85,6 +85,7 @@ class TextWriter {
     }
     output_.put('\n');
     for (const std::string& note : listing_.notes) output_.print("{}\n", printable(note));
+    if (!routine.has_offsets) return;
     output_.print("\n{:>8}{:>9}\n", "self", "beneath");
     if (by_line_) {
       write_own_lines();
@@ -109,8 +110,10 @@ class TextWriter {
   }
   bool is_warm(const Shares& shares) const { return heat_of(shares) >= style_.least_percent; }
 
-  bool is_blamed(const Instruction& instruction) const {
-    return style_.blames_late && style_.self_percent(instruction.shares, listing_) >= kHotPercent;
+  // This holds for a hot instruction that may have the samples of the one before it.
+  bool is_blamed(size_t index) const {
+    return style_.blames_late && index != 0 && listing_.instructions[index - 1].falls_through &&
+           style_.self_percent(listing_.instructions[index].shares, listing_) >= kHotPercent;
   }
 
   void choose_rows() {
@@ -121,7 +124,7 @@ class TextWriter {
       const u32 line = listing_.instructions[index].line;
       for (size_t near = index - std::min<size_t>(index, kContext);
            near <= index + kContext && near < count; ++near) {
-        const bool is_suspect = near + 1 == index && is_blamed(listing_.instructions[index]);
+        const bool is_suspect = near + 1 == index && is_blamed(index);
         if (!by_line_ || is_suspect || listing_.instructions[near].line == line)
           shows_instruction_[near] = true;
       }
@@ -305,9 +308,9 @@ class TextWriter {
       add(fmt::format("inlined {}, {}", short_name(line.inlined), position_of(line)));
     }
     // In the order of the source, the instruction that ran before may stand far away.
-    if (by_line_ && is_blamed(instruction) && index != 0 && last_written_ != index - 1 &&
-        instruction.label == 0) {
-      add(fmt::format("after {:x}", listing_.instructions[index - 1].address));
+    if (by_line_ && is_blamed(index) && last_written_ != index - 1) {
+      add(fmt::format("{}after {:x}", instruction.label != 0 ? "perhaps " : "",
+                      listing_.instructions[index - 1].address));
     }
     return text;
   }
