@@ -80,6 +80,14 @@ each_thread_has_the_whole_time() {
   done
 }
 
+@test "a wait that the user may not look at is kept as unknown, with the reason" {
+  needs_nobody
+  as_nobody ./pcap-rec --off-cpu -o out.data -- ./subject private >truth 2>messages
+  grep -q 'cannot see where thread .*ptrace_scope' messages
+  fold_wall
+  (($(time_in '^subject;\[unknown\];\[') > 290000000))
+}
+
 @test "threads that share a CPU are runnable" {
   needs_nobody
   for user in env as_nobody; do

@@ -1,6 +1,7 @@
 // Waits in known places. Each timed function prints its name and the nanoseconds that it took.
 //
 //   waiter phases     computes and sleeps in turn
+//   waiter private    waits where no other process of its user may look
 //   waiter rivals     two threads compute on one CPU
 //   waiter storm N    two threads on one CPU pass a byte to and fro, N times
 //   waiter idle N     N threads and the first never wake; it prints "ready"
@@ -112,6 +113,9 @@ int main(int argc, char** argv) {
     TIMED(long_wait);
     TIMED(short_sleeps);
     TIMED(wait_for_vfork);
+  } else if (strcmp(mode, "private") == 0) {
+    prctl(PR_SET_DUMPABLE, 0);
+    TIMED(long_wait);
   } else if (strcmp(mode, "rivals") == 0) {
     use_one_cpu();
     const pthread_t thread = start(rival);

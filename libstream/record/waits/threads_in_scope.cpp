@@ -12,7 +12,7 @@ namespace {
 // A cgroup's events also count in the cgroups below it.
 void add_threads_of_cgroup(const std::string& folder, HashSet<i32>& tids) {
   for (const std::string& name : names_in(folder)) {
-    const std::string path = folder + '/' + name;
+    const std::string path = std::filesystem::path(folder) / name;
     std::error_code gone;
     if (std::filesystem::is_directory(path, gone)) add_threads_of_cgroup(path, tids);
     if (name != "cgroup.threads" && name != "tasks") continue;
