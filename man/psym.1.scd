@@ -68,6 +68,10 @@ summary on stderr says from what share of the samples, and what would supply it.
 *--cmdline*
 	Keep the recorder's command line. In perf's recordings it has the command's arguments.
 
+*-j*, *--jobs* _N_
+	Load binaries and find names on up to _N_ threads, one of which also reads and unwinds. The
+	default is the number of CPUs that *psym* may run on. The output is the same for every _N_.
+
 *--strict*
 	Exit with status 1 if a frame is unnamed or doubtful, a stack is cut or may lack callers, or samples were
 	lost. The output is the same.
@@ -180,6 +184,13 @@ from that goroutine, or has a gap.
 
 With a precise event the leaf is the sample's *ip*, and its callers are from the later interrupt. If
 the leaf had returned by then, it has a gap unless the code shows who called it.
+
+# FILES
+
+_$XDG_CACHE_HOME/perfpipe-derived_, else _~/.cache/perfpipe-derived_
+	Private copies of what is slow to get: this boot's /proc/kallsyms, and compressed debug sections
+	that inflate to over 16 MB. Beyond 2 GB the least recently used go. The folder may be deleted at
+	any time, and *psym* works without it.
 
 # LIMITS
 

@@ -21,11 +21,12 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.fuzzer.o $(FUZZ_DRIVER) $(BUILD)/l
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # Raw seeds come from the tests' builder, and their decoded forms join the NDJSON seeds. pprof's
-# are made from the texts of perf script.
+# are made from the texts of perf script, and that of cfi is the builder's own .eh_frame.
 $(BUILD)/seeds: tests/programs/write_recordings.cpp $(wildcard tests/support/*record*.h) \
                 $(wildcard tests/fuzz/seeds/*/*) $(BUILD)/bin/pevt-decode $(BUILD)/bin/pfold
-	@rm -rf $@ $@.new && mkdir -p $@.new/raw $@.new/pprof && cp -r tests/fuzz/seeds/. $@.new
+	@rm -rf $@ $@.new && mkdir -p $@.new/raw $@.new/pprof $@.new/cfi && cp -r tests/fuzz/seeds/. $@.new
 	@$(CXX) $(LANGUAGE) -iquote tests $< -lzstd -o $(BUILD)/write-recordings
+	@objcopy -O binary -j .eh_frame $(BUILD)/write-recordings $@.new/cfi/eh_frame
 	@cd $@.new/raw && ../../write-recordings
 	@for file in $@.new/raw/*.data; do \
 	  $(BUILD)/bin/pevt-decode $$file -o $@.new/ndjson/$${file##*/} 2>/dev/null || exit; \

@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include "cli/filter.h"
 #include "cli/run.h"
 #include "cli/search_options.h"
@@ -7,12 +9,23 @@
 
 using namespace perfpipe;
 
+namespace {
+
+u64 usable_cpus() {
+  std::array<cpu_set_t, 8> cpus{};  // Linux supports up to 8,192.
+  sched_getaffinity(0, sizeof cpus, cpus.data());
+  return std::max(CPU_COUNT_S(sizeof cpus, cpus.data()), 1);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   return cli::run("psym", [&](Log& log) -> int {
     cli::Options options("psym", "Unwind the samples of a recording and name their frames",
                          "pcap-rec -- ./app | psym | pfold");
     cli::Filter filter(options, log);
     symbolize::Settings settings;
+    settings.threads = usable_cpus();
     bool strict = false;
     options.flag("--merge", settings.merge, "Join equal samples into one line with a count");
     cli::add_window_option(options, "--window", settings.window_ms,
@@ -27,6 +40,8 @@ int main(int argc, char** argv) {
     cli::add_search_options(options, settings.paths);
     options.option("--kallsyms", "FILE", settings.kallsyms, "Name the kernel from this list");
     options.option("-k,--vmlinux", "FILE", settings.vmlinux, "Name the kernel from this image");
+    options.number("-j,--jobs", "N", settings.threads, "Use N threads (default: one for each CPU)",
+                   1);
     options.flag("--strict", strict, "Fail if any name, frame or sample is missing");
     options.parse(argc, argv);
     settings.merge |= settings.window_ms != 0;

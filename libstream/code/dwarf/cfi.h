@@ -4,9 +4,7 @@
 #include <optional>
 
 #include "base/cfi_row.h"
-#include "code/elf/file.h"
-
-struct Dwarf_CFI_s;
+#include "code/elf/frame_table.h"
 
 namespace perfpipe::dwarf {
 
@@ -17,7 +15,6 @@ class Cfi {
   // `debug_file` may give null. It is called only once .eh_frame has failed an address.
   Cfi(elf::File& file, std::function<elf::File*()> debug_file);
   Cfi(const Cfi&) = delete;
-  ~Cfi();
 
   std::optional<CfiRow> row_at(ElfAddress address);
   std::optional<CfiRow> eh_frame_row_at(ElfAddress address);
@@ -29,8 +26,9 @@ class Cfi {
  private:
   elf::File& file_;
   std::function<elf::File*()> debug_file_;
-  Dwarf_CFI_s* eh_frame_;
-  std::optional<Dwarf_CFI_s*> debug_frame_;
+  elf::FrameTable eh_frame_;
+  std::optional<elf::FrameTable> debug_frame_;
+  std::string inflated_;  // .debug_frame, if the file has it compressed
 };
 
 }  // namespace perfpipe::dwarf

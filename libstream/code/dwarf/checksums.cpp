@@ -7,20 +7,14 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "code/dwarf/die.h"
+#include "code/elf/leb128.h"
 
 namespace perfpipe::dwarf {
 namespace {
 
-constexpr size_t kMd5Size = 16;
+using elf::take_uleb;
 
-u64 take_uleb(Cursor& cursor) {
-  u64 value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    const u8 byte = cursor.read<u8>("LEB128");
-    if (shift < 64) value |= u64{byte & 0x7fU} << shift;
-    if (byte < 0x80) return value;
-  }
-}
+constexpr size_t kMd5Size = 16;
 
 Bytes take_form(Cursor& cursor, u64 form, size_t offset_size) {
   switch (form) {

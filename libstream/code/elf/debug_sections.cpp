@@ -2,6 +2,7 @@
 
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <gelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,11 +11,12 @@
 #include <cstdlib>
 
 #include "base/cursor.h"
+#include "base/hash.h"
 
 namespace perfpipe::elf {
 namespace {
 
-// Larger sections are inflated into an unlinked file, so that only the pages read are resident.
+// Larger sections are inflated into a file, so that only the pages read are resident.
 constexpr u64 kMaxSizeInMemory = u64{16} << 20;
 constexpr u64 kMaxSectionSize = u64{16} << 30;
 constexpr u32 kCompressZstd = 2;  // ELFCOMPRESS_ZSTD, which older <elf.h> lack
@@ -28,7 +30,6 @@ std::string_view dwarf_name(std::string_view name) {
 }
 
 std::optional<DwarfUse> first_use_of(std::string_view name) {
-  if (name == "frame") return DwarfUse::kFrames;
   if (name == "line") return DwarfUse::kLines;
   if (name == "loc" || name == "loclists") return DwarfUse::kTypes;
   for (const char* needed : {"abbrev", "addr", "aranges", "info", "line_str", "ranges", "rnglists",
@@ -36,6 +37,10 @@ std::optional<DwarfUse> first_use_of(std::string_view name) {
     if (name == needed) return DwarfUse::kScopes;
   }
   return std::nullopt;
+}
+
+bool is_compressed(const Section& section) {
+  return (section.flags & SHF_COMPRESSED) != 0 || section.name.starts_with(".zdebug_");
 }
 
 struct CompressionHeader {
@@ -88,7 +93,7 @@ void evict(Bytes bytes) {
 }  // namespace
 
 Bytes plain_contents(const File& file, const Section& section, std::string& buffer) {
-  if ((section.flags & SHF_COMPRESSED) == 0) return section.bytes;
+  if (!is_compressed(section)) return section.bytes;
   const auto header = compression_header(file, section);
   const bool whole = header && decompress(header->codec, header->input, [&](Bytes part) {
                        return buffer.append(part).size() <= std::min(header->size, kMaxSectionSize);
@@ -107,13 +112,13 @@ std::unique_ptr<DebugSections> DebugSections::open(const File& file, bool is_map
     const std::string_view name = dwarf_name(section.name);
     if (name.empty()) continue;
     const std::optional<DwarfUse> use = first_use_of(name);
-    const bool is_compressed = (section.flags & SHF_COMPRESSED) != 0 || section.name[1] == 'z';
-    if (!use || (is_compressed && !sections->defer(file, section, name, *use))) {
+    if (!use || (is_compressed(section) && !sections->defer(file, section, name, *use))) {
       present_as(file, section, SHT_NOBITS);
       continue;
     }
     has_dwarf = true;
-    if (name == "info" && !is_compressed && is_mapped) sections->evictable_info_ = section.bytes;
+    if (name == "info" && !is_compressed(section) && is_mapped)
+      sections->evictable_info_ = section.bytes;
   }
   if (has_dwarf) sections->dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
   return sections->dwarf_ != nullptr ? std::move(sections) : nullptr;
@@ -175,18 +180,37 @@ bool DebugSections::inflate_to_memory(Compressed& compressed) {
   return whole && done == compressed.size;
 }
 
+// A build id would not do as a name, since tools such as dwz change DWARF and leave the id alone.
+std::string DebugSections::name_by_contents(const Compressed& compressed) const {
+  std::string prints;
+  for (size_t at = 0; at < compressed.input.size(); at += kMaxSizeInMemory) {
+    const Bytes part = compressed.input.substr(at, kMaxSizeInMemory);
+    const Fingerprint print = Fingerprint::of(part);
+    prints += bytes_of(&print);
+    if (is_mapped_) evict(part);
+  }
+  const auto [low, high] = Fingerprint::of(prints);
+  return fmt::format("{:016x}{:016x}.debug_{}", high, low, compressed.name);
+}
+
 bool DebugSections::inflate_to_file(Compressed& compressed) {
-  const Fd spool = unlinked_file();
-  u64 done = 0;
-  const bool whole = spool && decompress(compressed.codec, compressed.input, [&](Bytes part) {
-                       done += part.size();
-                       if (is_mapped_ && done % kMaxSizeInMemory < part.size())
-                         evict(compressed.input);
-                       return done <= compressed.size && write_all(spool.get(), part);
-                     });
+  const auto fill = [&](const Fd& file) {
+    u64 done = 0;
+    const bool whole = decompress(compressed.codec, compressed.input, [&](Bytes part) {
+      done += part.size();
+      if (is_mapped_ && done % kMaxSizeInMemory < part.size()) evict(compressed.input);
+      return done <= compressed.size && write_all(file.get(), part);
+    });
+    return whole && done == compressed.size;
+  };
+  Fd file;
+  if (open_kept_ != nullptr) file = open_kept_(name_by_contents(compressed), compressed.size, fill);
+  if (!file || static_cast<u64>(file.status().st_size) != compressed.size) {
+    file = unlinked_file();
+    if (!file || !fill(file)) return false;
+  }
   char* const output = compressed.output.get();
-  if (!whole || done != compressed.size ||
-      mmap(output, compressed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, spool.get(), 0) != output) {
+  if (mmap(output, compressed.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file.get(), 0) != output) {
     return false;
   }
   if (compressed.name == "info") evictable_info_ = {output, compressed.size};

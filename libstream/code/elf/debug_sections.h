@@ -22,6 +22,7 @@ class DebugSections {
 
   // The result is null if a section that this use needs is corrupt.
   Dwarf* load(DwarfUse use);
+  void keep_with(OpenKept open_kept) { open_kept_ = open_kept; }
   void evict_info() const;
 
  private:
@@ -47,8 +48,10 @@ class DebugSections {
   bool inflate(Compressed& compressed);
   static bool inflate_to_memory(Compressed& compressed);
   bool inflate_to_file(Compressed& compressed);
+  std::string name_by_contents(const Compressed& compressed) const;
 
   bool is_mapped_;
+  OpenKept open_kept_ = nullptr;
   std::vector<Compressed> compressed_;
   Bytes evictable_info_;
   Dwarf* dwarf_ = nullptr;

@@ -215,10 +215,15 @@ Bytes File::bytes_at(ElfAddress address) const {
 
 Dwarf* File::dwarf(DwarfUse use) {
   Dwarf* dwarf = debug_sections_ ? debug_sections_->load(use) : nullptr;
-  if (dwarf != nullptr && shared_ && use != DwarfUse::kFrames) {
+  if (dwarf != nullptr && shared_) {
     if (Dwarf* shared = shared_->dwarf(use)) dwarf_setalt(dwarf, shared);
   }
   return dwarf;
+}
+
+void File::keep_inflated_sections(OpenKept open_kept) {
+  if (debug_sections_) debug_sections_->keep_with(open_kept);
+  if (shared_) shared_->keep_inflated_sections(open_kept);
 }
 
 void File::evict_debug_info() const {

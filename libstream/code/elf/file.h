@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,7 +40,11 @@ struct Section {
 
 // Callers say what they want DWARF for, so that only the sections for that are inflated. Each use
 // includes those before it.
-enum class DwarfUse : u8 { kFrames, kScopes, kLines, kTypes };
+enum class DwarfUse : u8 { kScopes, kLines, kTypes };
+
+// This opens a file that outlasts the run, and has `fill` write it if it is new. It may fail.
+using OpenKept = Fd (*)(const std::string& name, u64 size,
+                        const std::function<bool(const Fd&)>& fill);
 
 // A File is one ELF image. libelf and libdw have no locks, so one thread at a time may use it.
 //
@@ -101,6 +106,8 @@ class File {
   // Packages (.dwp) hold the units of split DWARF. They may be of other builds.
   void set_packages(std::vector<std::unique_ptr<File>> files) { packages_ = std::move(files); }
   const std::vector<std::unique_ptr<File>>& packages() const { return packages_; }
+  // Large compressed sections are then inflated only once, by the first run that needs them.
+  void keep_inflated_sections(OpenKept open_kept);
   // .debug_info leaves resident memory, but stays readable at the price of page faults.
   void evict_debug_info() const;
 

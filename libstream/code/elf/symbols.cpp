@@ -3,12 +3,11 @@
 #include <gelf.h>
 
 #include <algorithm>
-#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <span>
 #include <tuple>
 
+#include "base/hash.h"
 #include "code/elf/demangle.h"
-#include "code/elf/function_bounds.h"
 
 namespace perfpipe::elf {
 namespace {
@@ -28,19 +27,6 @@ struct Candidate {
 
 using Aliases = std::vector<std::pair<u64, const char*>>;
 
-template <class Visit>
-void for_each_loaded_symbol(const std::vector<const File*>& files, Visit visit) {
-  for (const File* file : files) {
-    for (const Section& section : file->sections()) {
-      const SymbolSection symbols(*file, section);
-      for (size_t i = 0; i < symbols.size(); ++i) {
-        const auto entry = symbols.at(i);
-        if (entry && entry->section != nullptr) visit(*entry);
-      }
-    }
-  }
-}
-
 bool names_code_or_data(const SymbolSection::Entry& entry) {
   if (entry.type == STT_FUNC || entry.type == STT_GNU_IFUNC || entry.type == STT_OBJECT)
     return true;
@@ -49,21 +35,18 @@ bool names_code_or_data(const SymbolSection::Entry& entry) {
   return entry.name[0] != '$' && !std::string_view(entry.name).starts_with(".L");
 }
 
-std::vector<Candidate> sorted_candidates(const std::vector<const File*>& files,
-                                         bool (*is_wanted)(const SymbolSection::Entry&)) {
-  std::vector<Candidate> candidates;
-  for_each_loaded_symbol(files, [&](const SymbolSection::Entry& entry) {
-    if (!is_wanted(entry) || !entry.section->holds(entry.address)) return;
-    const u64 room = entry.section->size - (entry.address - entry.section->address);
-    const u64 end = entry.address + (entry.size != 0 ? std::min(entry.size, room) : room);
-    candidates.push_back({entry.address, end, entry.name, static_cast<u32>(candidates.size()),
-                          entry.binding, entry.size != 0, entry.is_hidden, entry.is_old_version});
-  });
-  // Symbols come in no useful order, so a sort that does not branch is faster.
-  boost::sort::pdqsort_branchless(
-      candidates.begin(), candidates.end(),
-      [](const Candidate& a, const Candidate& b) { return a.start < b.start; });
-  return candidates;
+bool lies_in_its_section(const std::optional<SymbolSection::Entry>& entry) {
+  return entry && entry->section != nullptr && entry->section->holds(entry->address);
+}
+
+u64 end_of(const SymbolSection::Entry& entry) {
+  const u64 room = entry.section->size - (entry.address - entry.section->address);
+  return entry.address + (entry.size != 0 ? std::min(entry.size, room) : room);
+}
+
+std::vector<const File*> followed_by(std::vector<const File*> files, const File& last) {
+  files.push_back(&last);
+  return files;
 }
 
 // Among the names of one address, the one of the highest rank is shown. Libraries export `write`
@@ -84,11 +67,12 @@ auto alias_rank(const Candidate& candidate) {
                     candidate.binding == STB_GLOBAL, name.size(), -i64{candidate.order});
 }
 
-std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBounds& functions,
-                             Aliases& aliases, std::vector<u64>& unsized) {
+// Sized symbols before these reach as far as `sized_until`, and the next one starts at `limit`.
+std::vector<Range> ranges_of(std::span<const Candidate> rest, u64 sized_until, u64 limit,
+                             const SymbolTable& table, Aliases& aliases,
+                             std::vector<u64>& unsized) {
   std::vector<Range> ranges;
   ranges.reserve(rest.size());
-  u64 sized_until = 0;
   while (!rest.empty()) {
     const Candidate* best = &rest.front();
     const Candidate* longest = best;
@@ -110,8 +94,10 @@ std::vector<Range> ranges_of(std::span<const Candidate> rest, const FunctionBoun
       ranges.push_back({best->start, best->end, best->name});
       sized_until = std::max(sized_until, longest->end);
     } else if (best->start >= sized_until) {
-      u64 end = std::min(best->end, functions.next_start(best->start).value_or(best->end));
-      if (!rest.empty()) end = std::min(end, rest.front().start);
+      u64 end = std::min(best->end, rest.empty() ? limit : rest.front().start);
+      if (const auto function = table.frames().next_start(ElfAddress{best->start})) {
+        end = std::min(end, static_cast<u64>(*function));
+      }
       ranges.push_back({best->start, end, best->name});
       unsized.push_back(best->start);
     }
@@ -169,51 +155,126 @@ std::optional<SymbolSection::Entry> SymbolSection::at(size_t index) const {
 }
 
 SymbolTable::SymbolTable(const File& file, const std::vector<const File*>& companions)
-    : files_(companions) {
-  files_.push_back(&file);
-  ranges_ = RangeIndex<const char*>(ranges_of(sorted_candidates(files_, names_code_or_data),
-                                              FunctionBounds(file), aliases_, unsized_));
-}
+    : SymbolTable(followed_by(companions, file), names_code_or_data) {}
 
 SymbolTable SymbolTable::indirect_functions() const {
-  const auto is_indirect = [](const SymbolSection::Entry& entry) {
-    return entry.type == STT_GNU_IFUNC;
-  };
-  SymbolTable table;
-  table.ranges_ = RangeIndex<const char*>(ranges_of(sorted_candidates(files_, is_indirect),
-                                                    FunctionBounds(*files_.back()), table.aliases_,
-                                                    table.unsized_));
-  return table;
+  return {files_, [](const SymbolSection::Entry& entry) { return entry.type == STT_GNU_IFUNC; }};
+}
+
+SymbolTable::SymbolTable(std::vector<const File*> files, Filter is_wanted)
+    : files_(std::move(files)) {
+  constexpr u64 kBytesInPage = 4096;
+  HashMap<u64, size_t> page_indexes;
+  for (const File* file : files_) {
+    for (const Section& section : file->sections()) {
+      const SymbolSection symbols(*file, section);
+      const size_t first_number = previous_in_page_.size();
+      if (symbols.size() == 0 || symbols.size() >= kNoSymbol - first_number) continue;
+      sections_.push_back(symbols);
+      previous_in_page_.resize(first_number + symbols.size());
+      for (size_t i = 0; i < symbols.size(); ++i) {
+        const auto entry = symbols.at(i);
+        if (!lies_in_its_section(entry) || !is_wanted(*entry)) continue;
+        const auto [known, is_new] =
+            page_indexes.try_emplace(entry->address / kBytesInPage, pages_.size());
+        Page& page = is_new ? pages_.emplace_back() : pages_[known->second];
+        page.first_start = std::min(page.first_start, entry->address);
+        if (entry->size != 0) page.reach = std::max(page.reach, end_of(*entry));
+        previous_in_page_[first_number + i] = std::exchange(page.last_symbol, first_number + i);
+      }
+    }
+  }
+
+  std::ranges::sort(pages_, {}, &Page::first_start);
+  std::vector<RangeIndex<size_t>::Range> overhangs;
+  for (size_t i = 1; i < pages_.size(); ++i) {
+    const u64 reach = pages_[i - 1].reach;
+    pages_[i].earlier_reach = std::max(pages_[i - 1].earlier_reach, reach);
+    if (reach > pages_[i].first_start) overhangs.push_back({pages_[i].first_start, reach, i - 1});
+  }
+  overhangs_ = RangeIndex<size_t>(std::move(overhangs));
+}
+
+const FrameTable& SymbolTable::frames() const {
+  return frames_ ? *frames_ : frames_.emplace(FrameTable::of_eh_frame(*files_.back()));
+}
+
+size_t SymbolTable::pages_up_to(ElfAddress address) const {
+  return std::ranges::upper_bound(pages_, static_cast<u64>(address), {}, &Page::first_start) -
+         pages_.begin();
+}
+
+std::optional<SymbolSection::Entry> SymbolTable::symbol_numbered(u32 number) const {
+  auto section = sections_.begin();
+  for (; number >= section->size(); ++section) number -= section->size();
+  return section->at(number);
+}
+
+const SymbolTable::Names& SymbolTable::names_of(size_t index) const {
+  const Page& page = pages_[index];
+  if (page.names) return *page.names;
+  std::vector<Candidate> candidates;
+  for (u32 number = page.last_symbol; number != kNoSymbol; number = previous_in_page_[number]) {
+    const auto entry = symbol_numbered(number);
+    if (!lies_in_its_section(entry)) continue;  // The file has been overwritten.
+    candidates.push_back({entry->address, end_of(*entry), entry->name, number, entry->binding,
+                          entry->size != 0, entry->is_hidden, entry->is_old_version});
+  }
+  std::ranges::sort(candidates, {},
+                    [](const Candidate& each) { return std::pair(each.start, each.order); });
+  const u64 limit = index + 1 < pages_.size() ? pages_[index + 1].first_start : ~u64{0};
+  auto names = std::make_unique<Names>();
+  names->ranges = RangeIndex<const char*>(
+      ranges_of(candidates, page.earlier_reach, limit, *this, names->aliases, names->unsized));
+  page.names = std::move(names);
+  return *page.names;
 }
 
 std::optional<Symbol> SymbolTable::find(ElfAddress address) const {
-  std::optional<Symbol> symbol = symbol_of(ranges_.find(static_cast<u64>(address)));
-  if (symbol)
-    symbol->is_sized = !std::ranges::binary_search(unsized_, static_cast<u64>(symbol->start));
-  return symbol;
+  const auto at = static_cast<u64>(address);
+  const size_t count = pages_up_to(address);
+  if (count == 0) return std::nullopt;
+  const Names& names = names_of(count - 1);
+  if (std::optional<Symbol> symbol = symbol_of(names.ranges.find(at))) {
+    symbol->is_sized = !std::ranges::binary_search(names.unsized, static_cast<u64>(symbol->start));
+    return symbol;
+  }
+  const auto* overhang = overhangs_.find(at);
+  return overhang != nullptr ? symbol_of(names_of(overhang->value).ranges.find(at)) : std::nullopt;
 }
 
 std::optional<Symbol> SymbolTable::next(ElfAddress address) const {
-  return symbol_of(ranges_.next(static_cast<u64>(address)));
+  for (size_t page = std::max<size_t>(pages_up_to(address), 1) - 1; page < pages_.size(); ++page) {
+    const Range* range = names_of(page).ranges.next(static_cast<u64>(address));
+    if (range != nullptr) return symbol_of(range);
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string_view> SymbolTable::aliases_at(ElfAddress start) const {
+  const size_t count = pages_up_to(start);
+  if (count == 0) return {};
+  const Aliases& aliases = names_of(count - 1).aliases;
   const auto address = static_cast<u64>(start);
   std::vector<std::string_view> names;
-  auto alias = std::partition_point(aliases_.begin(), aliases_.end(),
-                                    [address](const auto& each) { return each.first < address; });
-  for (; alias != aliases_.end() && alias->first == address; ++alias)
+  auto alias = std::ranges::lower_bound(aliases, address, {}, &Aliases::value_type::first);
+  for (; alias != aliases.end() && alias->first == address; ++alias) {
     names.emplace_back(alias->second);
+  }
   return names;
 }
 
 std::optional<ElfAddress> SymbolTable::address_of(std::string_view name) const {
   std::optional<ElfAddress> address;
-  for_each_loaded_symbol(files_, [&](const SymbolSection::Entry& entry) {
-    if ((!address || entry.binding == STB_GLOBAL) && entry.name == name) {
-      address = ElfAddress{entry.address};
+  for (const SymbolSection& symbols : sections_) {
+    for (size_t i = 0; i < symbols.size(); ++i) {
+      const auto entry = symbols.at(i);
+      if (entry && entry->section != nullptr && (!address || entry->binding == STB_GLOBAL) &&
+          entry->name == name) {
+        address = ElfAddress{entry->address};
+      }
     }
-  });
+  }
   return address;
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "code/elf/function_bounds.h"
 
 namespace perfpipe::elf {
 namespace {
@@ -35,19 +34,18 @@ std::unique_ptr<File> own_vdso() {
 }
 
 std::vector<Symbol> bodies_behind_jumps(const File& vdso, const SymbolTable& symbols) {
-  const FunctionBounds functions(vdso);
+  const FrameTable& frames = symbols.frames();
   std::vector<Symbol> bodies;
   for (auto entry = symbols.next(ElfAddress{0}); entry; entry = symbols.next(entry->start)) {
     const std::optional<u64> start = jump_target(vdso, *entry);
     if (!start || symbols.find(ElfAddress{*start})) continue;
-    std::optional<u64> end;
-    if (const auto body = functions.around(*start); body && body->begin == ElfAddress{*start}) {
-      end = static_cast<u64>(body->end);
+    const ElfAddress begin{*start};
+    std::optional<ElfAddress> end;
+    if (const auto fde = frames.find(begin); fde && fde->code.begin == begin) end = fde->code.end;
+    if (const auto next = symbols.next(begin); next && !end) {
+      end = std::min(next->start, frames.next_start(begin).value_or(next->start));
     }
-    if (const auto next = symbols.next(ElfAddress{*start}); next && !end) {
-      end = std::min(static_cast<u64>(next->start), functions.next_start(*start).value_or(~u64{0}));
-    }
-    if (end) bodies.push_back({entry->name, ElfAddress{*start}, *end - *start});
+    if (end) bodies.push_back({entry->name, begin, static_cast<u64>(*end) - *start});
   }
   // A body that several names lead to belongs to none of them.
   const std::vector<Symbol> all = bodies;

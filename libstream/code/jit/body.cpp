@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
-#include "code/dwarf/cfi.h"
+#include "code/dwarf/frame_program.h"
 
 namespace perfpipe::jit {
 namespace {
@@ -53,28 +53,6 @@ std::vector<Position> line_at(const Body& body, u64 offset) {
   return found;
 }
 
-// libdw reads call frame information only out of ELF, so this wraps the section in the least of it.
-std::string elf_image_of(Bytes eh_frame, u64 address, u16 machine) {
-  constexpr Bytes kNames = "\0.shstrtab\0.eh_frame\0"sv;
-  std::array<Elf64_Shdr, 3> sections{};
-  constexpr size_t kContents = sizeof(Elf64_Ehdr) + sizeof sections;
-  sections[1] = {1, SHT_STRTAB, 0, 0, kContents + eh_frame.size(), kNames.size(), 0, 0, 1, 0};
-  sections[2] = {11, SHT_PROGBITS, SHF_ALLOC, address, kContents, eh_frame.size(), 0, 0, 1, 0};
-
-  Elf64_Ehdr header{};
-  std::memcpy(header.e_ident, ELFMAG, SELFMAG);
-  header.e_ident[EI_CLASS] = ELFCLASS64;
-  header.e_ident[EI_DATA] = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
-  header.e_ident[EI_VERSION] = header.e_version = EV_CURRENT;
-  header.e_type = ET_DYN;
-  header.e_machine = machine;
-  header.e_shoff = header.e_ehsize = sizeof header;
-  header.e_shentsize = sizeof(Elf64_Shdr);
-  header.e_shnum = sections.size();
-  header.e_shstrndx = 1;
-  return fmt::format("{}{}{}{}", bytes_of(&header), bytes_of(&sections), eh_frame, kNames);
-}
-
 }  // namespace
 
 std::vector<Position> positions_at(const Body& body, u64 offset) try {
@@ -95,9 +73,8 @@ std::optional<CfiRow> unwind_row_at(const Body& body, u64 offset) try {
 
   // Its addresses are relative, and take it to follow the code at the next multiple of 8.
   const u64 address = (body.code.size() + 7) / 8 * 8;
-  const auto file = elf::File::from_image(elf_image_of(eh_frame, address, body.machine), "jitdump");
-  if (!file) return std::nullopt;
-  return dwarf::Cfi(*file, [] { return nullptr; }).eh_frame_row_at(ElfAddress{offset});
+  const elf::FrameTable table({.bytes = eh_frame, .address = address});
+  return dwarf::row_in(table, ElfAddress{offset});
 } catch (const Malformed&) {
   return std::nullopt;
 }

@@ -10,12 +10,12 @@
 #include "code/dwarf/inlines.h"
 #include "code/elf/debug_link.h"
 #include "code/elf/demangle.h"
-#include "code/elf/function_bounds.h"
 #include "code/elf/plt.h"
 #include "code/elf/symbols.h"
 #include "code/elf/vdso.h"
 #include "code/go/table.h"
 #include "code/objects/debug_search.h"
+#include "code/objects/derived.h"
 
 namespace perfpipe::objects {
 namespace {
@@ -127,14 +127,11 @@ class Binary::Tables {
   }
 
  private:
-  const elf::FunctionBounds& bounds() {
-    return bounds_ ? *bounds_ : bounds_.emplace(binary_.file());
-  }
-
   Description describe_unnamed(ElfAddress address) {
-    const auto range = bounds().around(static_cast<u64>(address));
-    if (!range) return {};
-    return {{}, {}, range->begin, static_cast<u64>(range->end) - static_cast<u64>(range->begin)};
+    const auto fde = symbols_.frames().find(address);
+    if (!fde) return {};
+    const auto [begin, end] = fde->code;
+    return {{}, {}, begin, static_cast<u64>(end) - static_cast<u64>(begin)};
   }
 
   Description describe_stub(const elf::Section& section, ElfAddress address,
@@ -155,7 +152,7 @@ class Binary::Tables {
     auto symbol = symbols_.find(address);
     // In a stripped file, what follows a symbol without a size may be a function that has none.
     if (symbol && !symbol->is_sized && binary_.file().machine() == EM_X86_64 &&
-        !binary_.has_local_symbols() && !bounds().around(static_cast<u64>(symbol->start))) {
+        !binary_.has_local_symbols() && !symbols_.frames().find(symbol->start)) {
       const auto [entry, is_new] = measured_sizes_.try_emplace(symbol->start);
       if (is_new) entry->second = size_by_instructions(binary_.file(), *symbol);
       symbol->size = entry->second;
@@ -185,8 +182,10 @@ class Binary::Tables {
     dwarf::InlineIndex::Result found =
         inlines_->find(address, {style.lines, !symbol, !aliases.empty()});
     if (!aliases.empty() && !found.frames.empty()) {
-      const auto [entry, is_new] = fitting_names_.try_emplace(symbol->name.data());
-      if (is_new) entry->second = name_that_fits(symbol->name, aliases, found.frames.back().name);
+      const std::string_view definition = found.frames.back().name;
+      const auto [entry, is_new] =
+          fitting_names_.try_emplace({symbol->name.data(), definition.data()});
+      if (is_new) entry->second = name_that_fits(symbol->name, aliases, definition);
       symbol->name = entry->second;
     }
     if (!symbol && !found.frames.empty() && !found.frames.back().name.empty()) {
@@ -218,14 +217,13 @@ class Binary::Tables {
   const go::Table* go_;
   std::vector<const elf::Section*> plt_sections_;
   std::optional<elf::PltTable> plt_;
-  std::optional<elf::FunctionBounds> bounds_;
   HashMap<ElfAddress, u64> measured_sizes_;
   std::vector<elf::Symbol> vdso_bodies_;
   std::optional<dwarf::InlineIndex> inlines_;
   Arena arena_;
   HashSet<std::string_view, BytesHash> interned_;
   HashMap<const char*, std::string_view> shown_[3];  // as stored, demangled, and with parameters
-  HashMap<const char*, std::string_view> fitting_names_;
+  HashMap<std::pair<const char*, const char*>, std::string_view> fitting_names_;
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)
@@ -239,6 +237,7 @@ Binary::Tables& Binary::tables() {
 }
 
 elf::File* Binary::separate_file() {
+  const std::scoped_lock lock(files_mutex_);
   if (!separate_) {
     const bool is_complete = file_->has_symtab() && file_->has_debug_info();
     separate_ = is_complete ? nullptr : search_.separate_file(*file_, home_);
@@ -250,6 +249,7 @@ elf::File* Binary::separate_file() {
 }
 
 elf::File* Binary::debug_file() {
+  const std::scoped_lock lock(files_mutex_);
   elf::File* holder = file_->has_debug_info() ? file_.get() : separate_file();
   if (holder == nullptr || !holder->has_debug_info()) {
     // `strip --keep-section` can leave unwind rules and nothing else.
@@ -258,19 +258,28 @@ elf::File* Binary::debug_file() {
   if (!std::exchange(has_sought_shared_file_, true)) {
     holder->set_shared_file(search_.shared_file(*holder, home_));
     holder->set_packages(search_.packages(*holder, home_));
+    holder->keep_inflated_sections(open_derived);
   }
   return holder;
 }
 
 bool Binary::has_changed() {
+  const std::scoped_lock lock(files_mutex_);
   return file_->has_changed() || (separate_ && *separate_ && (*separate_)->has_changed());
 }
 
+bool Binary::has_own_file_changed() {
+  const std::scoped_lock lock(files_mutex_);
+  return file_->has_changed();
+}
+
 Description Binary::describe(ElfAddress address, const NameStyle& style) {
+  const std::scoped_lock lock(tables_mutex_);
   return tables().describe(address, style);
 }
 
 std::optional<ElfAddress> Binary::address_of_symbol(std::string_view name) {
+  const std::scoped_lock lock(tables_mutex_);
   return tables().symbols().address_of(name);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +44,7 @@ struct Home {
 };
 
 // A binary is an object that ran, with whatever debug files belong to it. Each table is loaded on
-// first use. Different binaries may be used by different threads at once.
+// first use. Any thread may ask it for names; the DWARF of its files is for one thread only.
 class Binary {
  public:
   Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search);
@@ -59,6 +60,7 @@ class Binary {
 
   // Once one of its files has been overwritten, nothing that the binary says counts. It is cheap.
   bool has_changed();
+  bool has_own_file_changed();
 
   // The lookup is of exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
@@ -78,8 +80,12 @@ class Binary {
   std::unique_ptr<go::Table> go_;
   Home home_;
   DebugSearch& search_;
+  // Checking the files need not wait for a table to load. Whoever takes both takes tables_mutex_
+  // first.
+  std::recursive_mutex files_mutex_;
   std::optional<std::unique_ptr<elf::File>> separate_;
   bool has_sought_shared_file_ = false;
+  std::mutex tables_mutex_;
   std::unique_ptr<Tables> tables_;
 };
 

@@ -377,7 +377,7 @@ Binary* Finder::find_again(Binary& changed) {
   if (const auto first = state_->first_queries.find(&changed);
       first != state_->first_queries.end()) {
     Query query = first->second;
-    query.shuns_path |= changed.file().has_changed();
+    query.shuns_path |= changed.has_own_file_changed();
     again = Search(*state_, query).run().binary;
   }
   if (again == nullptr) {

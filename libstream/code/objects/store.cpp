@@ -155,18 +155,24 @@ class Store::Draft {
   // This shares the blocks where the file system can. A hard link would follow a rewrite in place.
   void copy(const Fd& source, off_t size) {
     if (ioctl(fd_.get(), FICLONE, source.get()) == 0) return;
-    // Filling the disk would harm the recording, and the program that is recorded.
-    struct statvfs disk {};
-    if (fstatvfs(fd_.get(), &disk) == 0 && disk.f_blocks != 0 &&
-        std::cmp_less(disk.f_bavail * disk.f_frsize, size)) {
-      throw Error("the disk of {} has no room for a file of {}", store_.folder_, human_size(size));
-    }
+    expect_room_on_disk(size);
     for (off_t done = 0; done < size;) {
       const ssize_t sent = sendfile(fd_.get(), source.get(), &done, size - done);
       if (sent < 0) fail();
       if (sent == 0) break;
     }
   }
+
+  // Filling the disk would harm the recording, and the program that is recorded.
+  void expect_room_on_disk(u64 size) const {
+    struct statvfs disk {};
+    if (fstatvfs(fd_.get(), &disk) == 0 && disk.f_blocks != 0 &&
+        disk.f_bavail * disk.f_frsize < size) {
+      throw Error("the disk of {} has no room for a file of {}", store_.folder_, human_size(size));
+    }
+  }
+
+  const Fd& fd() const { return fd_; }
 
   Fd lock() const {
     Fd locked(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
@@ -189,11 +195,11 @@ class Store::Draft {
   Fd fd_;
 };
 
-Store Store::of_user(u64 capacity) {
+Store Store::of_user(u64 capacity, std::string_view name) {
   for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", ""), {"HOME", "/.cache"}}) {
     const char* folder = std::getenv(variable);
     if (folder != nullptr && *folder != '\0') {
-      return Store(fmt::format("{}{}/perfpipe", folder, below), capacity);
+      return Store(fmt::format("{}{}/{}", folder, below, name), capacity);
     }
   }
   return Store("", capacity);
@@ -266,6 +272,18 @@ void Store::keep_image(const BuildId& id, Bytes image) {
   Draft draft(*this, {image.size(), Worth::kOnlyCopy});
   draft.write(image);
   draft.publish(name_of(id));
+}
+
+Fd Store::open_or_make(const std::string& name, u64 size,
+                       const std::function<bool(const Fd&)>& fill) {
+  create_folder();  // This also refuses a folder that others could have written to.
+  if (!mark_as_used(path_of(name))) {
+    Draft draft(*this, {size, Worth::kSpareCopy});
+    draft.expect_room_on_disk(2 * size);  // What only saves time should leave room for the rest.
+    if (!fill(draft.fd())) return {};
+    draft.publish(name);
+  }
+  return open_regular_file(path_of(name));
 }
 
 Fd Store::begin_jit_file(const JitFileId& id, const Origin& origin) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -36,7 +37,7 @@ class Store {
   explicit Store(std::string folder, u64 capacity = kDefaultCapacity)
       : folder_(std::move(folder)), capacity_(capacity) {}
   // The folder is under $XDG_CACHE_HOME or ~/.cache, and is made when something is first kept.
-  static Store of_user(u64 capacity = kDefaultCapacity);
+  static Store of_user(u64 capacity = kDefaultCapacity, std::string_view name = "perfpipe");
 
   // The result is the path of a kept copy. An object without a build id is found only
   // for the recording that kept it.
@@ -53,6 +54,8 @@ class Store {
   // This copies a file, unless it is here already or has changed since it was verified.
   void keep(const ObjectId& id, const VerifiedFile& file);
   void keep_image(const BuildId& id, Bytes image);
+  // If there is no entry of this name, `fill` writes one of about `size` bytes, or returns false.
+  Fd open_or_make(const std::string& name, u64 size, const std::function<bool(const Fd&)>& fill);
   // The new entry is empty, and is locked for as long as the result is open.
   Fd begin_jit_file(const JitFileId& id, const Origin& origin);
   void add_to_jit_file(const Fd& file, Bytes bytes);

@@ -4,12 +4,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "stacks/sites/running_kallsyms.h"
 #include "stacks/sites/why.h"
 
 namespace perfpipe::sites {
 namespace {
-
-constexpr std::string_view kRunningKallsyms = "/proc/kallsyms";
 
 bool is_other_than_loaded(const ObjectId& module) {
   if (module.build_id.empty()) return false;

@@ -21,7 +21,7 @@ class KernelSymbols final : public SymbolSource {
   Naming name(const Frame& frame) override;
   bool is_loading() const override {
     return loading_.valid() &&
-           loading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+           loading_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "stacks/sites/library.h"
 
 #include "base/error.h"
+#include "stacks/sites/running_kallsyms.h"
 
 namespace perfpipe::sites {
 
@@ -22,8 +23,9 @@ CodeRules& Library::rules_of(objects::Binary& binary) {
 std::shared_future<kernel::Kallsyms> Library::load_kallsyms(const std::string& path) {
   auto& loading = kallsyms_[path];
   if (!loading.valid()) {
-    loading = std::async(std::launch::async, [path] {
-      Fd file = open_regular_file(path);
+    const auto when = settings_.threads > 1 ? std::launch::async : std::launch::deferred;
+    loading = std::async(when, [path] {
+      Fd file = path == kRunningKallsyms ? open_running_kallsyms() : open_regular_file(path);
       return file ? kernel::Kallsyms(io::Input(std::move(file), path)) : kernel::Kallsyms();
     });
   }

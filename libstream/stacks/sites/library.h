@@ -21,7 +21,7 @@ class Library {
   objects::Finder& finder() { return finder_; }
 
   CodeRules& rules_of(objects::Binary& binary);
-  // The file is read on a thread of its own, since the kernel takes 45 ms to print its list.
+  // The file is read on a thread of its own, unless there is to be only one.
   std::shared_future<kernel::Kallsyms> load_kallsyms(const std::string& path);
 
  private:

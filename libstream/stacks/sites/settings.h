@@ -12,6 +12,7 @@ struct Settings {
   objects::NameStyle style;
   std::string kallsyms;
   std::string vmlinux;
+  u64 threads = 1;  // that look for names, the caller's among them
 };
 
 }  // namespace perfpipe::sites

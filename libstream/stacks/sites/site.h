@@ -29,6 +29,7 @@ class SiteTable {
     return SiteId{sites_.size() - 1};
   }
   const Site& operator[](SiteId id) const { return sites_[static_cast<size_t>(id)]; }
+  size_t size() const { return sites_.size(); }
 
   const ObjectId& keep(const ObjectId& object);
   std::string_view keep(std::string_view text) { return texts_.copy(text); }

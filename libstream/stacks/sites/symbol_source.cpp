@@ -18,7 +18,8 @@ Naming BinarySymbols::name(const Frame& frame) {
     if (!address) return Naming::failed(why::kBetweenSymbols);
     return name_in(binary, *address, frame.interrupted, style_, found_.verified);
   };
-  return finder_.ask_unchanged(found_.binary, name_it).value_or(Naming::of_changed_file());
+  objects::Binary* binary = found_.binary;
+  return finder_.ask_unchanged(binary, name_it).value_or(Naming::of_changed_file());
 }
 
 Naming OneSymbol::name(const Frame& frame) {

@@ -26,6 +26,7 @@ class SymbolSource {
   virtual Naming name(const Frame& frame) = 0;
   // Whether naming a frame now would have to wait for another thread.
   virtual bool is_loading() const { return false; }
+  virtual bool serves_any_thread() const { return false; }
 };
 
 // The symbols of a file, or the reason that no file may speak for its object.
@@ -34,10 +35,11 @@ class BinarySymbols final : public SymbolSource {
   BinarySymbols(objects::Finder& finder, objects::Found found, const objects::NameStyle& style)
       : finder_(finder), found_(found), style_(style) {}
   Naming name(const Frame& frame) override;
+  bool serves_any_thread() const override { return true; }
 
  private:
   objects::Finder& finder_;
-  objects::Found found_;
+  const objects::Found found_;
   const objects::NameStyle& style_;
 };
 

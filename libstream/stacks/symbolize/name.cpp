@@ -28,16 +28,19 @@ void Name::on_record(const Record& record) {
 }
 
 void Name::on_sample(Sample& sample) {
+  if (would_wait(sample) && backlog_.size_in_bytes() <= kMostBacklogBytes) {
+    return backlog_.push(sample);
+  }
+  if (!backlog_.empty()) release();
+  pass_on(sample);
+}
+
+bool Name::would_wait(const Sample& sample) {
   // Kernel frames are innermost, so the leaf shows whether there are any.
   const SiteId leaf = sample.sites.front().site;
   if (awaited_ == nullptr && named_[leaf].frames == nullptr) awaited_ = sites_[leaf].symbols;
-  if (awaited_ != nullptr) {
-    if (backlog_.size_in_bytes() <= kMostBacklogBytes && awaited_->is_loading()) {
-      return backlog_.push(sample);
-    }
-    release();
-  }
-  pass_on(sample);
+  if (awaited_ != nullptr && !awaited_->is_loading()) awaited_ = nullptr;
+  return awaited_ != nullptr || ahead_.is_loading();
 }
 
 void Name::on_pause() {
@@ -85,7 +88,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
   new_frames_.clear();
   if (site.symbols != nullptr) {
     frame.interrupted |= was_interrupted && frame.kernel;
-    const sites::Naming naming = site.symbols->name(frame);
+    const sites::Naming naming = was_interrupted ? site.symbols->name(frame) : ahead_.take(id);
     frame.why = naming.why;
     if (naming.fn_off || naming.why.empty()) frame.fn_off = naming.fn_off;
     if (const objects::Function& physical = naming.description.physical; !physical.name.empty()) {

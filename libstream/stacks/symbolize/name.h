@@ -3,18 +3,23 @@
 #include <vector>
 
 #include "event/queue.h"
-#include "stacks/sites/site.h"
+#include "stacks/symbolize/name_ahead.h"
 #include "stacks/symbolize/summary.h"
 
 namespace perfpipe::symbolize {
 
 // The last stage. It turns sites into frames, naming each the first time that it comes by, and
 // puts inlined functions into the stacks. It reads nothing that changes with time, so events can
-// wait here while the kernel's symbols load, and the earlier stages need not.
+// wait here while other threads load symbols, and the earlier stages need not.
 class Name final : public Stage {
  public:
-  Name(sites::SiteTable& sites, bool ids_on_all_frames, Summary& summary, Sink& next)
-      : Stage(next), sites_(sites), ids_on_all_frames_(ids_on_all_frames), summary_(summary) {}
+  Name(sites::SiteTable& sites, NameAhead& ahead, bool ids_on_all_frames, Summary& summary,
+       Sink& next)
+      : Stage(next),
+        sites_(sites),
+        ahead_(ahead),
+        ids_on_all_frames_(ids_on_all_frames),
+        summary_(summary) {}
 
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
@@ -29,12 +34,14 @@ class Name final : public Stage {
     Tally* tally = nullptr;         // if it has no name, or an unverified one
   };
 
+  bool would_wait(const Sample& sample);
   void release();
   void pass_on(Sample& sample);
   Named name(SiteId id, bool was_interrupted);
   const ObjectId& without_identity(const ObjectId& object);
 
   sites::SiteTable& sites_;
+  NameAhead& ahead_;
   bool ids_on_all_frames_;
   Summary& summary_;
 

@@ -17,7 +17,7 @@ struct Symbolizer::Stages {
       : machine(recording, owner.library_, sites),
         redact({owner.settings_.keep_command_line, !owner.settings_.merge}, owner.output_),
         outsiders(redact),
-        name(sites, owner.settings_.ids_on_all_frames, owner.summary_, outsiders),
+        name(sites, ahead, owner.settings_.ids_on_all_frames, owner.summary_, outsiders),
         merge(name),
         windows(recording, owner.settings_.window_ms, name),
         waits(sites,
@@ -25,7 +25,8 @@ struct Symbolizer::Stages {
                .is_behind = [this](i32 tid) { return hold.holds_events_of(tid); },
                .keep_switches = !owner.settings_.merge},
               after_waits(owner.settings_)),
-        unwind(recording, machine, sites, owner.summary_, owner.library_.log(), waits),
+        ahead(sites, owner.settings_.threads, waits),
+        unwind(recording, machine, sites, owner.summary_, owner.library_.log(), ahead),
         hold(machine, owner.summary_.runtimes, unwind),
         track(machine, hold) {}
 
@@ -42,6 +43,7 @@ struct Symbolizer::Stages {
   Merge merge;
   Windows windows;
   waits::Waits waits;
+  NameAhead ahead;
   Unwind unwind;
   Hold hold;
   Track track;
