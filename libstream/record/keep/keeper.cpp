@@ -8,6 +8,12 @@
 #include "code/objects/identity.h"
 
 namespace perfpipe::recorder {
+namespace {
+
+// A file that has been forgotten only costs another look at the store.
+constexpr size_t kMostRememberedFiles = 16384;
+
+}  // namespace
 
 Keeper::Keeper(objects::Store store, Origin origin, const Log& log)
     : store_(std::move(store)),
@@ -65,6 +71,7 @@ void Keeper::keep_by_build_id(const Mapping& mapping, i32 tid, u64 time) {
   if (kept != kept_builds_.end() && (!is_there || is_same_version(now, kept->second))) return;
   auto file = objects::open_mapped_file(mapping, tid, origin_.wall_time(time));
   if (!file) return;
+  if (kept_builds_.size() >= kMostRememberedFiles) kept_builds_.clear();
   kept_builds_[id.key()] = file->status;
   store_.note_build(id, origin_, time, file->status);
   copy(id, std::move(*file));
@@ -73,6 +80,7 @@ void Keeper::keep_by_build_id(const Mapping& mapping, i32 tid, u64 time) {
 void Keeper::keep_by_inode(const Mapping& mapping, const Inode& inode, i32 tid, u64 time) {
   auto file = objects::open_mapped_file(mapping, tid, origin_.wall_time(time));
   const auto ctime = file ? std::optional(nanoseconds(file->status.st_ctim)) : std::nullopt;
+  if (last_ctimes_.size() >= kMostRememberedFiles) last_ctimes_.clear();
   std::optional<u64>& last_ctime = last_ctimes_[ObjectId{"", {}, inode}.key()];
   if (std::exchange(last_ctime, ctime) == ctime) return;
   store_.note_version(inode, origin_, time, file ? std::optional(file->status) : std::nullopt);
