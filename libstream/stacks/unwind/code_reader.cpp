@@ -25,7 +25,7 @@ std::optional<CfiRow> CodeReader::row_by_stack_pointer(CodeAddress at,
 
 // A symbol may be a label in the middle of a function, so a return is the better witness. But a
 // path that leaves by another register may be on its way to another stack.
-std::optional<CfiRow> CodeReader::best_of(CodeAddress at, std::optional<CfiRow> from_entry) {
+std::optional<CfiRow> CodeReader::best_of(CodeAddress at, const std::optional<CfiRow>& from_entry) {
   auto from_return = row_from_return(at);
   return uses_stack_pointer(from_entry) && !uses_stack_pointer(from_return) ? from_entry
                                                                             : from_return;

@@ -31,7 +31,7 @@ class CodeReader {
   virtual std::optional<CfiRow> row_from_likely_entry(CodeAddress at) = 0;
   virtual CfiRow by_frame_pointer(CfiRow row) const = 0;
 
-  std::optional<CfiRow> best_of(CodeAddress at, std::optional<CfiRow> from_entry);
+  std::optional<CfiRow> best_of(CodeAddress at, const std::optional<CfiRow>& from_entry);
   bool uses_stack_pointer(const std::optional<CfiRow>& row) const;
 
   const Architecture& architecture_;
