@@ -24,8 +24,10 @@ samples_hold() {
 @test "-c and modifiers hold for each member of a group" {
   record -e '{cycles,cycles/name=second/}:u' -c 5000000
   samples_hold 'all(.period == 5000000 and (.stack[0].kernel | not)) and any(.event == "second")'
+  run ! grep multiplexed said
   record -e cycles:k -c 1000000
-  samples_hold 'all(.stack[0].kernel)'
+  # An interrupt can come after the return to user mode.
+  samples_hold '(map(select(.stack[0].kernel)) | length) > length / 2'
 }
 
 # bats test_tags=arm64

@@ -139,25 +139,34 @@ u64 EventSet::count_lost(RingKind kind) const {
 }
 
 // A task's event counts as enabled while the task is on other CPUs. But the tracker beside it needs
-// no counter, so it ran for just as long as the event should have.
+// no counter, so it ran for as long as the event should have. Before Linux 6.2 the two have clocks
+// of their own, which drift apart with each context switch, so the event's time is the limit.
 CounterTimes EventSet::times_of(u32 event) const {
   CounterTimes times;
   if (!needs_counter(events_[event])) return times;
-  HashMap<std::pair<int, int>, const Descriptor*> trackers;  // by task and CPU
+  struct Task {
+    HashMap<int, const Descriptor*> trackers;  // by CPU
+    u64 tracked = 0;
+    u64 enabled = 0;
+  };
+  HashMap<int, Task> tasks;
   for (const Descriptor& descriptor : descriptors_) {
-    const std::pair place(descriptor.subject.id, descriptor.source.cpu);
-    if (descriptor.source.kind == RingKind::kTracking) trackers[place] = &descriptor;
-    if (descriptor.source.kind != RingKind::kSamples || descriptor.source.event != event) continue;
+    const auto [index, cpu, kind] = descriptor.source;
+    Task& task = tasks[descriptor.subject.id];
+    if (kind == RingKind::kTracking) task.trackers[cpu] = &descriptor;
+    if (kind != RingKind::kSamples || index != event) continue;
     const Reading reading = reading_of(descriptor.fd);
     if (descriptor.subject.kind != Subject::Kind::kTask) {
       times.enabled += reading.enabled;
-    } else if (const auto tracker = trackers.find(place); tracker != trackers.end()) {
-      times.enabled += reading_of(tracker->second->fd).running - tracker->second->head_start;
+    } else if (const Descriptor* tracker = task.trackers[cpu]) {
+      task.tracked += reading_of(tracker->fd).running - tracker->head_start;
+      task.enabled = std::max(task.enabled, reading.enabled);
     } else {
       continue;
     }
     times.running += reading.running;
   }
+  for (const auto& [id, task] : tasks) times.enabled += std::min(task.tracked, task.enabled);
   return times;
 }
 
