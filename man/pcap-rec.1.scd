@@ -112,6 +112,7 @@ its processes or threads have gone, or its cgroup is removed.
 	This adds to NODE_OPTIONS, JAVA_TOOL_OPTIONS and ERL_FLAGS, and sets PYTHONPERFSUPPORT and
 	DOTNET_PerfMap\* unless you have. Lists are kept in the cache. What Node writes into its
 	working directory is removed at once; Node, Python and Erlang leave their usual files in /tmp.
+	Where Node cannot write in its working directory, it prints its log instead.
 	A JVM that cannot see the agent, as in a container, does not start.
 
 *-N*, *--no-cache*, *--cache-size* _SIZE_

@@ -1,6 +1,6 @@
 # The JVMTI agent, for `pcap-rec --jit`. It is left out where there are no headers of a JDK.
-JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
-JDK_HEADERS := $(patsubst %/jvmti.h,%,$(wildcard $(JAVA_HOME)/include/jvmti.h))
+JDKS := $(JAVA_HOME) $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+JDK_HEADERS ?= $(patsubst %/jvmti.h,%,$(firstword $(wildcard $(JDKS:%=%/include/jvmti.h))))
 AGENT := $(if $(JDK_HEADERS),lib/perfpipe/libperfpipe-jvmti.so)
 
 ifneq ($(AGENT),)

@@ -2,6 +2,6 @@
 .PHONY: bench
 bench: all
 	@export PATH="$(abspath $(BUILD))/bin:$$PATH"; status=0; \
-	for name in peers scale recorder waits history annotate; do \
+	for name in peers scale recorder runtimes waits history annotate; do \
 	  tests/bench/$$name --work $(BUILD)/bench || status=1; \
 	done; exit $$status

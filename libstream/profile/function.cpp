@@ -12,6 +12,10 @@ Function Function::of(const StackEntry& entry) {
   const Frame& frame = *entry.frame;
   Function function{.name = printable(frame_name(frame)), .inlined = frame.inlined};
   if (!frame.object->path.empty()) function.object = printable(object_name(frame));
+  // Each process has a list of its own, and all may run the same source.
+  if (frame.jit && !frame.sym.empty()) {
+    function.object = frame.file.empty() ? "[jit]" : printable(base_name(frame.file));
+  }
   if (has_start(frame)) function.start = (entry.ip - *frame.off) & kPageMask;
   return function;
 }

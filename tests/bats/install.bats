@@ -90,6 +90,17 @@ complete_in_bash() {
   main_pipeline_runs "$PWD/root/usr"
 }
 
+@test "the installed recorder finds its Java agent, and a build without a JDK has the rest" {
+  needs javac
+  needs_perf_events
+  "$INSTALLED/bin/pcap-rec" --jit -o out.data -- java -version
+  psym out.data | grep -c '"path":"[^"]*/jit-[0-9]*.dump"'
+
+  make_in_clone install PREFIX="$PWD/plain" JDK_HEADERS=
+  run -0 plain/bin/pcap-rec --jit -o out.data -- java -version
+  [[ $output == *'--jit leaves out Java'* ]]
+}
+
 @test "each tool's --help has an example, and --version agrees everywhere" {
   version=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
   for tool in "${TOOLS[@]}"; do

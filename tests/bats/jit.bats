@@ -35,6 +35,15 @@ teardown() {
   same_from_file
 }
 
+@test "a process that gets the pid of an earlier one has a list of its own" {
+  ((EUID == 0)) || skip "needs root"
+  live -- ./generator again append first run one 150 'then' append second run two 150
+  jq 'select(.comm == "two").pid' named.ndjson | sort -u >>pids
+  share_at_least 35 '^one;.*;first$' folded
+  share_at_least 35 '^two;.*;second$' folded
+  never '^one;.*second|^two;.*first'
+}
+
 @test "a fork inherits what was listed before it" {
   live -- ./generator rewrite parents fork run child 200
   share_at_least 80 '^child;.*;enter;parents$' folded
@@ -62,13 +71,16 @@ teardown() {
 
 @test "psym finds a live list in a container's own /tmp, and in its working directory" {
   unshare -rmpf true || skip "no namespaces"
-  mkdir private
-  cp generator private/
   for list in rewrite dump; do
+    rm -f go named.ndjson
     # shellcheck disable=SC2016 # the inner shell expands it
-    live -N -- unshare -rmpf sh -c 'exec 3<generator; mount -t tmpfs none /tmp; cd /tmp
-      cat <&3 >generator; chmod +x generator; ./generator "$0" inside run one 700' "$list"
-    share_at_least 80 ';inside$' folded
+    live -N -- unshare -rmpf sh -c 'exec 3<generator 4<.; mount -t tmpfs none /tmp; cd /tmp
+      cat <&3 >generator; chmod +x generator
+      ./generator "$0" inside run one 200 native 50 await /proc/self/fd/4/go' "$list" &
+    eventually grep -q '"sym":"native"' named.ndjson
+    touch go
+    await $!
+    share_at_least 60 ';inside$' folded
   done
 }
 

@@ -44,12 +44,12 @@ places_of() {
   find . -maxdepth 1 -name 'jit-*' -o -name '*.log' | expect_nothing
 }
 
-@test "Node: names outlast a kill, and a jitdump that the user asked for stays" {
+@test "Node: names outlast a kill, and the files that the user asked for stay" {
   needs node
-  live --jit -- node --perf-prof --expose-gc "$PROGRAMS/phases.js" die
+  live --jit -- node --prof --perf-prof --expose-gc "$PROGRAMS/phases.js" die
   never '^P(\d);.*leaf(?!\1)\d'
   share_at_least 5 '^P3;.*;leaf3$' folded
-  ls jit-*.dump
+  ls jit-*.dump isolate-*.log
 }
 
 @test "Python: --jit gives whole stacks, and --managed keeps the native code that they call" {
@@ -62,7 +62,9 @@ places_of() {
     share_at_least 10 ';Chain.outer;leaf;.*deflate' folded
     never ';leaf.*_PyEval_EvalFrameDefault'
     jq -r '.stack[]? | select(.sym == "leaf").file' named.ndjson | sort -u | expect "$PROGRAMS/chain.py"
+    cp named.ndjson "$python.ndjson"
   done
+  pfold --top python3.1?.ndjson | awk '$3 == "leaf" { print $NF }' | expect chain.py
 }
 
 @test "Python: its own jitdump gives whole stacks live" {

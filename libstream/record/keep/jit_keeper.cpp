@@ -81,7 +81,7 @@ void JitKeeper::watch(const News& news) {
     watched.is_jvm = news.runtime != nullptr && news.runtime->frames == runtimes::Frames::kHotSpot;
     watched.started_at = origin_.wall_time(news.started_at).value_or(0);
     if (news.started_at == 0) watched.started_at = watched.process ? watched.process->started() : 0;
-    if (const auto earlier = maps_before_exec_.find(news.pid); earlier != maps_before_exec_.end()) {
+    if (const auto earlier = earlier_maps_.find(news.pid); earlier != earlier_maps_.end()) {
       watched.earlier_map = earlier->second;
     }
     attempt(watched.map, [&] {
@@ -97,9 +97,12 @@ void JitKeeper::watch_jitdump(Watched& watched, const News& news) {
   auto file = objects::open_mapped_file(*news.jitdump, news.pid, std::nullopt);
   if (!file) return;
   const std::string& path = news.jitdump->object.path;
+  const std::string options = read_proc(news.pid, "cmdline");
   if (news.was_asked && news.runtime != nullptr && news.runtime->name == "Node") {
     watched.litter.emplace(*news.jitdump, file->fd);
-    watched.litter->remove_logs();
+    // While the process runs, what the user wants logged may still be in its buffer.
+    watched.has_own_log = asks_for_node_log(options);
+    if (!watched.has_own_log) watched.litter->remove_logs();
   }
   attempt(watched.dump, [&] {
     watched.dump.emplace(store_, objects::JitFileId{JitFormat::kJitdump, news.pid, news.started_at},
@@ -108,8 +111,7 @@ void JitKeeper::watch_jitdump(Watched& watched, const News& news) {
   });
   if (!watched.dump || !news.was_asked) return;
   if (path.starts_with(request_->folder() + "/")) unlink(path.c_str());
-  if (watched.litter && !request_->user_wants_node_dumps() &&
-      !asks_for_node_dump(read_proc(news.pid, "cmdline"))) {
+  if (watched.litter && !request_->user_wants_node_dumps() && !asks_for_node_dump(options)) {
     watched.litter->remove_jitdump();
   }
 }
@@ -133,15 +135,15 @@ void JitKeeper::update(i32 pid, Watched& watched, bool is_last) {
 }
 
 void JitKeeper::end(i32 pid, std::optional<u64> replaced_at) {
-  maps_before_exec_.erase(pid);
   auto node = watched_.extract(pid);
   if (!node) return;
   Watched& watched = node.mapped();
-  if (watched.litter) watched.litter->remove_logs();
+  if (watched.litter && !watched.has_own_log) watched.litter->remove_logs();
   update(pid, watched, true);
   // A jitdump's own times show what is whose.
-  if (replaced_at && watched.map) {
-    attempt(watched.map, [&] { maps_before_exec_[pid] = watched.map->end_at_exec(*replaced_at); });
+  if (watched.map && watched.map->has_source()) {
+    attempt(watched.map,
+            [&] { earlier_maps_[pid] = watched.map->end_at(replaced_at.value_or(jit::kNever)); });
   }
 }
 

@@ -39,7 +39,8 @@ class JitKeeper {
     std::optional<ListCopy> dump;
     std::optional<NodeLitter> litter;
     jit::Tail earlier_map;
-    u64 started_at = 0;  // in wall-clock time
+    u64 started_at = 0;        // in wall-clock time
+    bool has_own_log = false;  // the user asked Node for one
     bool is_jvm = false;
   };
 
@@ -74,7 +75,7 @@ class JitKeeper {
 
   // Only the worker's thread uses these.
   std::map<i32, Watched> watched_;
-  HashMap<i32, jit::Tail> maps_before_exec_;
+  HashMap<i32, jit::Tail> earlier_maps_;  // by pid; the next life may add to the same file
 
   Worker worker_;
 };

@@ -1,5 +1,7 @@
 #include "record/keep/jit_request.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -8,9 +10,10 @@
 
 namespace perfpipe::recorder {
 
-JitRequest::JitRequest(const Log& log) {
+JitRequest::JitRequest(const std::vector<std::string>& command, const Log& log) {
   const char* node_options = std::getenv("NODE_OPTIONS");
-  user_wants_node_dumps_ = node_options != nullptr && asks_for_node_dump(node_options);
+  user_wants_node_dumps_ = (node_options != nullptr && asks_for_node_dump(node_options)) ||
+                           std::ranges::any_of(command, asks_for_node_dump);
 
   const char* temporary = std::getenv("TMPDIR");
   const std::filesystem::path parent =
@@ -36,6 +39,13 @@ JitRequest::~JitRequest() {
 
 bool asks_for_node_dump(std::string_view options) {
   return options.find("--perf-prof") != options.npos || options.find("--perf_prof") != options.npos;
+}
+
+bool asks_for_node_log(std::string_view options) {
+  constexpr std::array kOptions = {"--prof",      "--log-all", "--log-code",
+                                   "--log-deopt", "--log-ic",  "--log-maps"};
+  return std::ranges::any_of(kOptions,
+                             [&](auto* option) { return options.find(option) != options.npos; });
 }
 
 }  // namespace perfpipe::recorder

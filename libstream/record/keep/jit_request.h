@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/log.h"
 
@@ -10,13 +11,13 @@ namespace perfpipe::recorder {
 class JitRequest {
  public:
   // Call it before making any thread.
-  explicit JitRequest(const Log& log);
+  JitRequest(const std::vector<std::string>& command, const Log& log);
   JitRequest(const JitRequest&) = delete;
   ~JitRequest();
 
   // It is private, and goes with all that is in it.
   const std::string& folder() const { return folder_; }
-  // Whether the user's own environment asked Node for a jitdump.
+  // Whether the user's own command or environment asks Node for a jitdump.
   bool user_wants_node_dumps() const { return user_wants_node_dumps_; }
 
  private:
@@ -24,7 +25,8 @@ class JitRequest {
   bool user_wants_node_dumps_;
 };
 
-// Whether Node's options, with any separator, ask for a jitdump.
+// Whether Node's options, with any separator, ask for a jitdump or a log.
 bool asks_for_node_dump(std::string_view options);
+bool asks_for_node_log(std::string_view options);
 
 }  // namespace perfpipe::recorder

@@ -74,7 +74,7 @@ void ListCopy::copy_new_part() {
   if (growths_.size() > kGrowthsToRemember) growths_.pop_front();
 }
 
-jit::Tail ListCopy::end_at_exec(u64 time) {
+jit::Tail ListCopy::end_at(u64 time) {
   while (growths_.size() > 1 && growths_.back().time > time) growths_.pop_back();
   if (ftruncate(copy_.get(), static_cast<off_t>(growths_.back().size)) != 0) {
     throw_errno("cannot shorten the copy of a list");

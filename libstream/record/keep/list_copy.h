@@ -25,7 +25,7 @@ class ListCopy {
   void catch_up();
   // What was copied after an exec may be the next program's, so this takes it back. The result is
   // how much of the source is known to be this life's.
-  jit::Tail end_at_exec(u64 time);
+  jit::Tail end_at(u64 time);
   void finish() { is_finished_ = true; }
 
  private:

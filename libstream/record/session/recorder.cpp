@@ -46,7 +46,7 @@ class Recorder {
                destination_.name(), errno_text());
     }
     if (!settings_.command.empty()) {
-      if (settings_.jit) jit_.emplace(log_);
+      if (settings_.jit) jit_.emplace(settings_.command, log_);
       command_.emplace(settings_.command, destination_.is_standard_output(), signals_);
     }
     const std::vector<i32> missed =

@@ -24,6 +24,12 @@ CfiRow hotspot_interpreter_row() {
   return row;
 }
 
+// Whether the code has "push %rbp; mov %rsp, %rbp" near its start.
+bool builds_own_frame(Bytes code) {
+  constexpr size_t kLongestEntry = 128;
+  return code.substr(0, kLongestEntry).find("\x55\x48\x89\xe5") != Bytes::npos;
+}
+
 }  // namespace
 
 objects::Function GeneratedSymbols::as_written(std::string_view listed) {
@@ -51,8 +57,8 @@ Naming GeneratedSymbols::name(const Frame& frame) {
     objects::Function& function = is_physical
                                       ? description.physical
                                       : description.inlined.emplace_back(as_written(position.name));
-    if (!style_.lines || position.line == 0) continue;
-    function.line = position.line;
+    if (!style_.lines) continue;
+    if (position.line != 0) function.line = position.line;
     if (!position.file.empty()) function.file = position.file;
   }
   return naming;
@@ -77,8 +83,8 @@ unwind::Rule GeneratedRules::rule_of(const Frame& frame) {
   }
   const std::optional<unwind::Rule> from_body = rule_from_body(at);
   // Such a runtime may have a stub build a function's frame, which its instructions do not show.
-  const bool is_believed = from_body && (habits_.frames != Frames::kLinked ||
-                                         from_body->frame_pointer == FramePointer::kKept);
+  const bool is_believed =
+      from_body && (habits_.frames != Frames::kLinked || builds_own_frame(body_->code));
   return is_believed ? *from_body : by_habit;
 }
 

@@ -7,8 +7,10 @@
 //   await FILE                  wait until the file exists
 //   file                        (first) put the code in a file that is not ELF
 //   fork, exec, die             go on in a child or in a new image, or be killed
+//   again                       run up to "then" in a child, and the rest in another with its pid
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -17,6 +19,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -75,6 +78,18 @@ void* native(void* milliseconds) {
   return 0;
 }
 
+// This returns in each of the two children, with the word after which it goes on.
+static char** live_twice(char** word) {
+  pid_t pid = fork();
+  if (pid == 0) return word;
+  wait(0);
+  while (strcmp(*word, "then") != 0) word++;
+  struct clone_args same_pid = {
+      .exit_signal = SIGCHLD, .set_tid = (uint64_t)&pid, .set_tid_size = 1};
+  if (syscall(SYS_clone3, &same_pid, sizeof same_pid) != 0) exit(wait(0) < 0);
+  return word;
+}
+
 #define IS(text) (strcmp(*word, text) == 0)
 
 int main(int argc, char** argv) {
@@ -109,6 +124,10 @@ int main(int argc, char** argv) {
       for (++word; access(*word, F_OK) != 0;) usleep(10000);
     } else if (IS("fork") && fork() != 0) {
       return wait(0) < 0;
+    } else if (IS("again")) {
+      word = live_twice(word);
+    } else if (IS("then")) {
+      break;
     } else if (IS("exec")) {
       execv(*word = argv[0], word);
     } else if (IS("die")) {

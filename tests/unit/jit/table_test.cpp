@@ -156,7 +156,8 @@ TEST(Jitdump, AnUnwindRecordGivesRows) {
   const std::string eh_frame = *from_hex(
       "1400000000000000017a5200017810011b0c070890010000"
       "140000001c000000d8ffffff0800000000410e1000000000");
-  Body body{.machine = EM_X86_64};
+  Body body;
+  body.machine = EM_X86_64;
   body.code.resize(8);
   body.unwind_record = words({eh_frame.size(), 0, 0}) + eh_frame;
   EXPECT_EQ(unwind_row_at(body, 0).value().cfa_offset, 8);
