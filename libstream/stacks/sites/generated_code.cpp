@@ -95,6 +95,10 @@ std::optional<unwind::Rule> GeneratedRules::rule_from_body(unwind::CodeAddress a
   if (body_->code.size() == size_) {
     if (!reader_) reader_ = architecture->read_code(body_->code, start_);
     rule = reader_->rule_at(at, unwind::Extent{start_, start_ + size_});
+    // What a reader remembers is many times the size of the code, and short code is soon read
+    // again.
+    constexpr u64 kWorthRemembering = 2048;
+    if (size_ < kWorthRemembering) reader_.reset();
   }
   if (auto row = jit::unwind_row_at(*body_, at.lookup_address() - start_)) {
     rule.frame_pointer = architecture->frame_pointer_of(*row);
