@@ -25,10 +25,10 @@ setup() {
 
 @test "NDJSON that lacks its end is damaged, and says so once" {
   pcap-rec -q -- "$APP" | psym >whole
-  head -n -1 whole >cut
-  for tool in pfold pscript psym; do run -3 $tool cut; done
-  run -3 pfold cut whole
-  run -3 psym cut -o again
+  head -n -1 whole >short
+  for tool in pfold pscript psym; do run -3 $tool short; done
+  run -3 pfold short whole
+  run -3 psym short -o again
   run -3 --separate-stderr pfold again
   grep -c 'is damaged' <<<"${stderr-}" | expect 1
 }

@@ -15,11 +15,11 @@ load history
 
 @test "a silent stream's windows are written while it lasts" {
   needs_perf_events
-  mkfifo done
-  pcap-rec -q -- cat done | psym --window 100ms | phistory put history 3>&- &
+  mkfifo stop
+  pcap-rec -q -- cat stop | psym --window 100ms | phistory put history 3>&- &
   has_windows() { phistory list history | awk '/host=/ { is_enough = $3 > 3 } END { exit !is_enough }'; }
   eventually has_windows
-  echo >done
+  echo >stop
   await $!
 }
 
@@ -97,7 +97,7 @@ load history
 }
 
 @test "--keep and --max-size remove the oldest, and the rest stays readable" {
-  now=$(($(date +%s) / 60 * 60000))
+  now=$(($(date -d "$(date +%R)" +%s) * 1000))
   windows 5 >old
   windows 60 web1 $((now - 3600000)) >new
   phistory put history old

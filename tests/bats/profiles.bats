@@ -92,8 +92,8 @@ own_self() {
     pfold $options cpu.pb.gz | expect "$(pfold $options in)"
   done
   gunzip <cpu.pb.gz | pfold | expect "$(pfold in)"
-  gunzip <cpu.pb.gz | head -c -9 >cut
-  run -3 pfold cut
+  gunzip <cpu.pb.gz | head -c -9 >short
+  run -3 pfold short
 }
 
 @test "every input may be compressed by gzip or zstd" {
@@ -115,8 +115,8 @@ own_self() {
   seq 50000 | sed 's/.*/main;f& 1/' >folded
   for compress in gzip zstd; do
     $compress -c <folded >packed
-    head -c -100 packed >cut
-    run -3 --separate-stderr pfold cut
+    head -c -100 packed >short
+    run -3 --separate-stderr pfold short
     [[ $output == *'main;f1 1'* && ${stderr-} == *'compressed data is cut short'* ]]
     { head -c -6 packed && printf 'WRONG!'; } >corrupt
     run -3 --separate-stderr pfold corrupt

@@ -7,10 +7,7 @@
 namespace perfpipe::perfdata {
 namespace {
 
-
-u64 memory_of(const auto& held) {
-  return sizeof held + held.bytes.size();
-}
+u64 memory_of(const auto& held) { return sizeof held + held.bytes.size(); }
 
 }  // namespace
 
