@@ -20,10 +20,14 @@ all: $(TOOLS:%=$(BUILD)/bin/%)
 
 # Each folder is compiled as one unit. Its files share most of their headers and templates, which
 # are then parsed and instantiated once. So names in unnamed namespaces must differ within a folder.
+define write_unit
+@mkdir -p $(@D)
+@printf '#include "%s"  // NOLINT\n' $(sort $(1)) >$@.new
+@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+endef
+
 $(BUILD)/units/%.cpp: always
-	@mkdir -p $(@D)
-	@printf '#include "%s"  // NOLINT\n' $(sort $(wildcard $*/*.cpp)) >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	$(call write_unit,$(wildcard $*/*.cpp))
 
 # A wrapper such as ccache gets no precompiled header, since it could not cache the units then.
 PRECOMPILED ?= $(filter c++ g++% clang++%,$(notdir $(firstword $(CXX))))

@@ -3,8 +3,10 @@ CODE_FOLDERS := agent libstream tools tests demo mk .ci
 code_files = $(shell find $(CODE_FOLDERS) -type f \( $(1) \))
 scripts_for = $(shell grep -rlE '^\#!.*\b($(1))\b' $(CODE_FOLDERS))
 # tests/programs holds inputs, whose odd code is the point, so they are only formatted.
-TIDY_UNITS := $(call folders_with_code,libstream tools tests/unit tests/bench demo $(if $(AGENT),agent)) \
-              tests/fuzz/replay $(FUZZERS:%=tests/fuzz/%.fuzzer)
+# Most of clang-tidy's time goes on the headers of libraries, so it takes whole trees as units.
+TIDY_TREES := $(patsubst %/,%,$(wildcard libstream/*/)) tests/unit
+TIDY_UNITS := $(TIDY_TREES:%=trees/%) tests/fuzz/replay $(FUZZERS:%=tests/fuzz/%.fuzzer) \
+              $(call folders_with_code,tools tests/bench demo $(if $(AGENT),agent))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python lint-javascript lint-levels
 lint: lint-format lint-shell lint-python lint-javascript lint-levels lint-tidy
@@ -13,6 +15,9 @@ lint-format:
 	@clang-format --dry-run --Werror $(call code_files,-name '*.cpp' -o -name '*.[ch]' -o -name '*.js')
 
 lint-tidy: $(TIDY_UNITS:%=$(BUILD)/tidy/%.ok)
+
+$(BUILD)/units/trees/%.cpp: always
+	$(call write_unit,$(shell find $* -name '*.cpp'))
 
 $(BUILD)/tidy/%.ok: $(BUILD)/units/%.cpp .clang-tidy
 	@mkdir -p $(@D)

@@ -90,8 +90,8 @@ std::string ChainWriter::encode(const Entry& entry) {
     std::string& json = all_series.emplace_back(fmt::format(R"({{"rank":{})", series.rank));
     ndjson::append_members(json, fields);
     const auto append_column = [&](std::string_view name, auto member) {
-      std::vector<u64> column;
-      for (const Sum& sum : sums) column.push_back(sum.*member);
+      std::vector<u64> column(sums.size());
+      std::ranges::transform(sums, column.begin(), member);
       json += fmt::format(R"(,"{}":[{}])", name, fmt::join(column, ","));
     };
     append_column("stacks", &Sum::stack);

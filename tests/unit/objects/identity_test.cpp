@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include "base/clock.h"
-#include "code/objects/jit_file.h"
 #include "support/scratch_tree.h"
 
 namespace perfpipe::objects {
@@ -39,25 +38,6 @@ TEST(Identity, TheRecorderTakesExactlyTheFilesThatAReaderWouldVerify) {
                 is_same);
     }
   }
-}
-
-TEST(JitFile, ACollectedCopyServesOnAnotherHost) {
-  const test::ScratchTree tree;
-  Origin origin;
-  origin.hostname = "elsewhere";
-  const std::string copy = tree.write(collected_jit_path("/tmp/perf-7.map", origin), "1 1 f\n");
-  SearchPaths paths;
-  EXPECT_FALSE(open_jit_file(perf_map_of(7), 7, 0, origin, paths, Log("test")).fd);
-  paths.debug_dirs = {tree.root()};
-  EXPECT_EQ(open_jit_file(perf_map_of(7), 7, 0, origin, paths, Log("test")).path, copy);
-}
-
-TEST(JitFile, OneFromBeforeTheProcessStartedIsRefused) {
-  const test::ScratchTree tree;
-  const Origin origin = recording_on_this_host();
-  const ObjectId dump{tree.write("jit-7.dump", ""), {}, {}};
-  EXPECT_TRUE(open_jit_file(dump, 7, 0, origin, {}, Log("test")).fd);
-  EXPECT_FALSE(open_jit_file(dump, 7, 3'600'000'000'000, origin, {}, Log("test")).fd);
 }
 
 }  // namespace
