@@ -17,8 +17,8 @@ void enlarge_pipe(int fd);
 // The reading end calls this. The promise lasts until this process closes the pipe.
 void promise_to_copy(int pipe);
 
-// The writing end asks this. Bytes that were lent are free again once kPipeSize more have followed them,
-// provided that this is still true then.
+// The writing end asks this. Bytes that were lent are free again once kPipeSize more have followed
+// them, provided that this is still true then.
 bool may_lend_to(int pipe);
 // Returns how many bytes the pipe took. It is less than all only if there was an error.
 size_t lend(int pipe, Bytes bytes);
