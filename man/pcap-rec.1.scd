@@ -65,7 +65,8 @@ its processes or threads have gone, or its cgroup is removed.
 
 *-F*, *--freq* _HZ_, *-c*, *--count* _N_
 	Take _HZ_ samples a second (*max* is the most allowed), or one every _N_ events. Tracepoints
-	and breakpoints are otherwise sampled every time.
+	and breakpoints are otherwise sampled every time. Where *-a*, *-C* or *-G* copies stacks on more
+	than 32 CPUs, the default rate is lowered so that they take 32,000 samples a second together.
 
 *--call-graph* *dwarf*[,_BYTES_]|*fp*|*none*
 	Copy up to _BYTES_ of the stack, follow frame pointers, or record no stack. The default is the

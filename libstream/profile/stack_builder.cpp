@@ -34,11 +34,32 @@ inline void StackBuilder::push(const Labelled& known) {
     matches_.push_back(known.match);
 }
 
-inline const StackBuilder::Labelled& StackBuilder::label_entry(const StackEntry& entry) {
+[[gnu::always_inline]] inline const StackBuilder::Labelled& StackBuilder::label_entry(
+    const StackEntry& entry) {
   if (entry.frame->id >= frames_.size()) frames_.resize(entry.frame->id + 1);
   const Labelled& known = frames_[entry.frame->id];
   if (known.label != kUnseen && (entry.ip & known.address_mask) == known.address) return known;
   return label_new_entry(entry);
+}
+
+// This does what push does, but with its state in registers, as it runs for every frame.
+void StackBuilder::push_frames(std::span<const StackEntry> innermost_first) {
+  const size_t start = stack_.size();
+  stack_.resize(start + 2 * innermost_first.size());
+  u32* next = stack_.data() + start;
+  u8 flaws = flaws_;
+  const auto put = [&](const Labelled& known) __attribute__((always_inline)) {
+    *next++ = known.label;
+    flaws = (flaws & ~Admitted::kUnnamed) | known.flaws;
+    if (known.match != NameFilter::kNoMatch) [[unlikely]]
+      matches_.push_back(known.match);
+  };
+  for (auto entry = innermost_first.rbegin(); entry != innermost_first.rend(); ++entry) {
+    if (entry->frame->gap) put(gap_ ? *gap_ : gap_.emplace(label_name(kGap)));
+    put(label_entry(*entry));
+  }
+  stack_.resize(next - stack_.data());
+  flaws_ = flaws;
 }
 
 void StackBuilder::build(const Sample& sample) {
@@ -47,10 +68,7 @@ void StackBuilder::build(const Sample& sample) {
   start(comm);
   if (sample.truncated) push(label_name(kTruncated));
   if (sample.stack.empty()) push(label_name(kUnknown));
-  for (auto entry = sample.stack.rbegin(); entry != sample.stack.rend(); ++entry) {
-    if (entry->frame->gap) push(label_name(kGap));
-    push(label_entry(*entry));
-  }
+  push_frames(sample.stack);
 
   const u8 flaws_of_code = flaws_;
   if (sample.state) push(label_name(sample.state == WaitState::kBlocked ? kBlocked : kRunnable));

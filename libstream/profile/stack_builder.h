@@ -45,6 +45,7 @@ class StackBuilder {
 
   void start(Labelled comm);
   void push(const Labelled& known);
+  void push_frames(std::span<const StackEntry> innermost_first);
   const Labelled& label_entry(const StackEntry& entry);
   const Labelled& label_new_entry(const StackEntry& entry);
   Labelled label_name(std::string_view name);
@@ -58,6 +59,7 @@ class StackBuilder {
   HashMap<u64, Labelled> namesakes_;  // by Frame::id and address
   StringMap<Labelled> names_;
   StringMap<Labelled> comms_;
+  std::optional<Labelled> gap_;
 
   std::vector<u32> stack_;
   std::vector<u32> matches_;

@@ -24,15 +24,13 @@ load elf
 
 @test "a large compressed section is inflated once, and is told by its contents" {
   build_marked
-  objcopy --dump-section .debug_str=strings app
+  objcopy --dump-section .debug_str=strings app plain
   for padding in 17M 18M; do
     truncate -s "$padding" strings
-    objcopy --update-section .debug_str=strings app
-    objcopy --compress-debug-sections app
+    objcopy --update-section .debug_str=strings plain
+    objcopy --compress-debug-sections plain app
     names app.ndjson | expect "$WITH_INLINES"
-    objcopy --decompress-debug-sections app
   done
-  objcopy --compress-debug-sections app
   kept=("$XDG_CACHE_HOME"/perfpipe-derived/*.debug_str)
   ((${#kept[@]} == 2))
   stat -c %i "${kept[@]}" >before

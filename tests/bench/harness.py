@@ -49,6 +49,10 @@ class Bench:
         if kind == "compiler":
             return self.make("compiler.data", f"{RECORD} -o new -F 4000 --call-graph dwarf "
                                               f"{self.compile} -c -o /dev/null")
+        if kind == "large":
+            clang = self.compile.replace("g++", "clang++", 1).replace(" -g ", " ")
+            return self.make("large.data", f"{RECORD} -o new -F 2000 --call-graph dwarf,32768 "
+                                           f"{clang} -c -o /dev/null")
         graph = "dwarf" if kind == "dwarf" else "fp"
         flag, rate = ("-fno-omit-frame-pointer", 20000) if graph == "fp" else ("", 4000)
         program = self.make(f"workload-{graph}", f"{self.compile} {flag} -o new")

@@ -4,6 +4,8 @@
 //   parse  reads it from any spelling, and throws BadEvent if it is of another kind;
 //   match  takes it from the front of a text if it is spelled as `write` spells it. After a failure
 //          the text is of no use.
+//
+// The fast paths inline all that they call, so what is long or rare is marked to stay out of line.
 #pragma once
 
 #include <fmt/format.h>
@@ -26,7 +28,7 @@ template <class... Parts>
   const size_t start = json.size();
   json.resize((start + ... + std::string_view(parts).size()));
   char* out = json.data() + start;
-  ((out += std::string_view(parts).copy(out, std::string_view::npos)), ...);
+  ((out = std::copy_n(std::string_view(parts).data(), std::string_view(parts).size(), out)), ...);
 }
 
 // What parsed values point to, where they cannot point into the line.
@@ -89,7 +91,7 @@ struct HexNumber {
 };
 
 struct Text {
-  static void write(Json& json, Bytes bytes);
+  [[gnu::noinline]] static void write(Json& json, Bytes bytes);
   static void parse(const Member& member, std::string_view& bytes, Storage& storage);
   static void parse(const Member& member, std::string& bytes, Storage& storage);
   static bool match(std::string_view& text, std::string_view& bytes, Storage&) {
@@ -116,46 +118,48 @@ struct Word {
 };
 
 struct WindowBounds {
-  static void write(Json& json, const Window& window);
+  [[gnu::noinline]] static void write(Json& json, const Window& window);
   static void parse(const Member& member, Window& window, Storage& storage);
-  static bool match(std::string_view& text, Window& window, Storage& storage);
+  [[gnu::noinline]] static bool match(std::string_view& text, Window& window, Storage& storage);
 };
 
 struct Callchain {
-  static void write(Json& json, std::span<const u64> chain);
+  [[gnu::noinline]] static void write(Json& json, std::span<const u64> chain);
   static void parse(const Member& member, std::span<const u64>& chain, Storage& storage);
-  static bool match(std::string_view& text, std::span<const u64>& chain, Storage& storage);
+  [[gnu::noinline]] static bool match(std::string_view& text, std::span<const u64>& chain,
+                                      Storage& storage);
 };
 
 struct RegisterSet {
-  static void write(Json& json, const Registers& registers);
+  [[gnu::noinline]] static void write(Json& json, const Registers& registers);
   static void parse(const Member& member, Registers& registers, Storage& storage);
-  static bool match(std::string_view& text, Registers& registers, Storage& storage);
+  [[gnu::noinline]] static bool match(std::string_view& text, Registers& registers,
+                                      Storage& storage);
 };
 
 struct CounterList {
-  static void write(Json& json, std::span<const Counter> counters);
+  [[gnu::noinline]] static void write(Json& json, std::span<const Counter> counters);
   static void parse(const Member& member, std::span<const Counter>& counters, Storage& storage);
 };
 
 struct HexBytes {
-  static void write(Json& json, Bytes bytes);
+  [[gnu::noinline]] static void write(Json& json, Bytes bytes);
   static void parse(const Member& member, Bytes& bytes, Storage& storage);
 };
 
 struct BuildIdText {
-  static void write(Json& json, const BuildId& id);
+  [[gnu::noinline]] static void write(Json& json, const BuildId& id);
   static void parse(const Member& member, BuildId& id, Storage& storage);
 };
 
 struct InodeText {
-  static void write(Json& json, const Inode& inode);
+  [[gnu::noinline]] static void write(Json& json, const Inode& inode);
   static void parse(const Member& member, Inode& inode, Storage& storage);
 };
 
 // This stands for all fields that have no row. Each is written under its own name.
 struct OtherFields {
-  static void write(Json& json, const Fields& fields);
+  [[gnu::noinline]] static void write(Json& json, const Fields& fields);
 };
 
 }  // namespace perfpipe::ndjson

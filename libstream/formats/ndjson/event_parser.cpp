@@ -22,6 +22,14 @@ Record to_record(std::string_view type, simdjson::dom::object members) {
   return record;
 }
 
+// This returns the text that is left. With all inlined, each name is compared as a constant.
+[[gnu::flatten]] std::string_view match_sample_fields(std::string_view json, Sample& sample,
+                                                      Storage& storage) {
+  FieldMatcher matcher{json, storage};
+  for_each_sample_field(sample, matcher);
+  return matcher.json;
+}
+
 }  // namespace
 
 simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
@@ -54,9 +62,7 @@ simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
 bool EventParser::read_compact_sample(std::string_view json) {
   if (!take_prefix(json, kSampleStart)) return false;
   start_sample();
-  FieldMatcher matcher{json, storage_};
-  for_each_sample_field(sample_, matcher);
-  json = matcher.json;
+  json = match_sample_fields(json, sample_, storage_);
 
   const size_t stack_at = json.ends_with("}]}") ? json.find(kStackStart) : json.npos;
   if (stack_at == json.npos) return json == "}";

@@ -3,6 +3,15 @@
 #include "formats/ndjson/fields.h"
 
 namespace perfpipe::ndjson {
+namespace {
+
+// A unit this large makes GCC stop inlining, and then no name's length is a constant.
+[[gnu::flatten]] void put_sample_fields(Json& json, const Sample& sample) {
+  put(json, kSampleStart);
+  for_each_sample_field(sample, FieldWriter{json});
+}
+
+}  // namespace
 
 void Writer::on_record(const Record& record) {
   if (!record.is<Header>()) return write_record(record.type(), record.fields());
@@ -26,8 +35,7 @@ void Writer::on_sample(Sample& sample) {
     made_private_ = true;
   }
   json_.clear();
-  put(json_, kSampleStart);
-  for_each_sample_field(std::as_const(sample), FieldWriter{json_});
+  put_sample_fields(json_, sample);
   output_.write({json_.data(), json_.size()});
   if (!sample.stack.empty()) write_stack(sample.stack);
   output_.write("}\n");

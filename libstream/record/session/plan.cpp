@@ -50,6 +50,15 @@ u64 default_frequency(const std::vector<Event>& events, const Settings& settings
   const bool user_chose_size = ring_size == settings.ring_size;
   const u64 fitting = user_chose_size ? Sampling::kDefaultFrequency
                                       : frequency_for_ring(ring_size, settings.sampling);
+  const size_t cpu_count =
+      (settings.scope.cpus.empty() ? online_cpus() : settings.scope.cpus).size();
+  const u64 drainable = frequency_for_cpus(cpu_count, settings.sampling);
+  if (settings.scope.is_cpu_wide() && drainable < std::min(fitting, support.max_frequency)) {
+    log.say(
+        "lowering the rate to {} Hz to keep up with the stack copies of {} CPUs; -F overrides that",
+        drainable, cpu_count);
+    return drainable;
+  }
   if (support.max_frequency < fitting) {
     log.say("lowering the rate to {} Hz, which is kernel.perf_event_max_sample_rate",
             support.max_frequency);
@@ -118,11 +127,20 @@ u64 frequency_for_ring(u64 ring_size, const Sampling& sampling) {
   return std::min((capacity * kRefillsPerSecond - 1) | 1, Sampling::kDefaultFrequency);
 }
 
+u64 frequency_for_cpus(size_t cpu_count, const Sampling& sampling) {
+  // The stacks of coroutines take longest to trim, since every word of them has to be looked at.
+  constexpr u64 kMostCopiesPerSecond = 32'000;
+  if (sampling.call_graph != CallGraph::kStackCopy) return Sampling::kDefaultFrequency;
+  const u64 share = std::max<u64>(kMostCopiesPerSecond / std::max<size_t>(cpu_count, 1), 1);
+  return std::min((share - 1) | 1, Sampling::kDefaultFrequency);
+}
+
 void complete_events(std::vector<Event>& events, const Settings& settings,
                      const KernelSupport& support, const RingSet& rings, const Log& log) {
   const u64 ring_size = rings.sample_ring_size();
   const u64 frequency = default_frequency(events, settings, support, ring_size, log);
-  const bool is_slowed = frequency < std::min(Sampling::kDefaultFrequency, support.max_frequency);
+  const bool is_slowed = frequency < std::min(Sampling::kDefaultFrequency, support.max_frequency) &&
+                         frequency == frequency_for_ring(ring_size, settings.sampling);
   if (is_slowed || ring_size < settings.ring_size) {
     const u64 wanted = wanted_ring_size(settings, online_cpus().size());
     log.say("{} {}: {}",

@@ -31,6 +31,8 @@ u64 wanted_ring_size(const Settings& settings, size_t cpu_count);
 // This is the highest frequency, up to the default, at which a ring of this size outlasts the usual
 // waits of the recorder for a CPU.
 u64 frequency_for_ring(u64 ring_size, const Sampling& sampling);
+// The same, at which one thread can drain the rings of so many busy CPUs.
+u64 frequency_for_cpus(size_t cpu_count, const Sampling& sampling);
 
 // This gives the events their final attrs and ids, and says where those fall short of the defaults.
 void complete_events(std::vector<Event>& events, const Settings& settings,

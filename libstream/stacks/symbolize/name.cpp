@@ -63,7 +63,7 @@ void Name::pass_on(Sample& sample) {
   const u64 count = sample.count.value_or(1);
   const u64 number = ++summary_.samples_named;
   summary_.samples_written += count;
-  stack_.clear();
+  size_t depth = 0;
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
   for (const auto& [ip, site] : sample.sites) {
@@ -71,11 +71,13 @@ void Name::pass_on(Sample& sample) {
     if (named.frames == nullptr) named = name(site, was_interrupted);
     was_interrupted = named.enters_interrupt;
     if (named.tally != nullptr) named.tally->add(number, count);
-    for (const Frame& frame : std::span(named.frames, named.frame_count)) {
-      stack_.emplace_back() = {ip, &frame};
+    if (depth + named.frame_count > stack_.size()) stack_.resize(depth + named.frame_count);
+    stack_[depth++] = {ip, named.frames};
+    for (u32 outer = 1; outer < named.frame_count; ++outer) {
+      stack_[depth++] = {ip, named.frames + outer};
     }
   }
-  sample.stack = stack_;
+  sample.stack = {stack_.data(), depth};
   sample.sites = {};
   next_.on_sample(sample);
 }

@@ -7,32 +7,74 @@
 namespace perfpipe::symbolize {
 
 bool SampleSums::add(const Sample& sample) {
-  Sum& sum = sum_of(sample);
   const u64 count = sample.count.value_or(1);
-  if (sum.count + count < count || sum.period + sample.period < sample.period) return false;
-  sum.count += count;
-  sum.period += sample.period;
-  for (size_t i = 0; i < sample.counters.size(); ++i) {
-    deltas_[sum.first_delta + i] += sample.counters[i].delta;
-  }
+  if (total_count_ + count < count || total_period_ + sample.period < sample.period) return false;
+  total_count_ += count;
+  total_period_ += sample.period;
+
+  const bool is_chain = sample.sites.empty();
+  const Bytes stack = is_chain ? bytes_of(sample.callchain->data(), sample.callchain->size())
+                               : bytes_of(sample.sites.data(), sample.sites.size());
+  const Sum sum{.innermost = load<std::array<u64, 2>>(stack.data()),
+                .ip = is_chain ? *sample.ip : sample.sites.front().ip,
+                .first_time = sample.time.value_or(0),
+                .context = context_of(sample),
+                .first_delta = 0,
+                .mode = sample.mode,
+                .is_chain = is_chain,
+                .exact_ip = is_chain && sample.exact_ip,
+                .truncated = sample.truncated,
+                .state = sample.state};
+  const u64 state = sum.state ? 1 + static_cast<u64>(*sum.state) : 0;
+  const u64 flags = u64{sum.context} << 32 | state << 16 | static_cast<u64>(sum.mode) << 8 |
+                    u64{sum.exact_ip} << 1 | u64{sum.truncated};
+  const Fingerprint print = Fingerprint::of(stack).with(flags, sum.ip);
+  __builtin_prefetch(&slots_[print.low & (slots_.size() - 1)]);
+
+  if (has_pending_) settle();
+  pending_.slot = {print.low, static_cast<u32>(print.high), 0, count, sample.period};
+  pending_.sum = sum;
+  const Bytes callers = stack.substr(sizeof sum.innermost);
+  pending_.callers.resize(callers.size() / sizeof(u64));
+  std::copy_n(callers.data(), callers.size(), reinterpret_cast<char*>(pending_.callers.data()));
+  has_pending_ = true;
+  if (sample.counters.empty()) return true;
+
+  size_t delta = sums_[settle() - 1].first_delta;
+  for (const Counter& counter : sample.counters) deltas_[delta++] += counter.delta;
   return true;
 }
 
-SampleSums::Sum& SampleSums::sum_of(const Sample& sample) {
-  constexpr size_t kSlotSize = 48;  // This includes its share of the empty slots.
-  const u32 context = context_of(sample);
-  const u64 state = sample.state ? 1 + static_cast<u64>(*sample.state) : 0;
-  const u64 flags = state << 8 | static_cast<u64>(sample.mode) << 1 | u64{sample.truncated};
-  const Fingerprint stack = Fingerprint::of(bytes_of(sample.sites.data(), sample.sites.size()));
-  const auto [number, is_new] = sum_numbers_.try_emplace(stack.with(context, flags), sums_.size());
-  if (!is_new) return sums_[number->second];
+SampleSums::Slot& SampleSums::slot_for(const Slot& wanted) {
+  for (size_t at = wanted.key;; ++at) {
+    Slot& slot = slots_[at & (slots_.size() - 1)];
+    if (slot.number == 0 || (slot.key == wanted.key && slot.more_key == wanted.more_key))
+      return slot;
+  }
+}
 
-  callers_.add(sample.sites.subspan(1));
-  sums_.push_back({0, 0, sample.sites.front(), context, static_cast<u32>(deltas_.size()),
-                   sample.mode, sample.truncated, sample.state});
-  deltas_.resize(deltas_.size() + sample.counters.size());
-  size_ += kSlotSize + sizeof(Sum) + sample.counters.size() * sizeof(u64);
-  return sums_.back();
+u32 SampleSums::settle() {
+  has_pending_ = false;
+  Slot& slot = slot_for(pending_.slot);
+  if (slot.number != 0) {
+    slot.count += pending_.slot.count;
+    slot.period += pending_.slot.period;
+    return slot.number;
+  }
+  const size_t counter_count = contexts_[pending_.sum.context].counter_events.size();
+  pending_.sum.first_delta = deltas_.size();
+  deltas_.resize(deltas_.size() + counter_count);
+  sums_.push_back(pending_.sum);
+  callers_.add(pending_.callers);
+  slot = pending_.slot;
+  slot.number = sums_.size();
+  size_ += 2 * sizeof(Slot) + sizeof(Sum) + counter_count * sizeof(u64);
+  if (2 * sums_.size() > slots_.size()) {
+    for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (moved.number != 0) slot_for(moved) = moved;
+    }
+  }
+  return sums_.size();
 }
 
 bool SampleSums::Context::describes(const Sample& sample) const {
@@ -68,38 +110,63 @@ u32 SampleSums::context_of(const Sample& sample) {
   return latest->second = known->second;
 }
 
-void SampleSums::for_each(const std::function<void(Sample&)>& visit) const {
+void SampleSums::for_each(const std::function<void(Sample&)>& visit) {
+  constexpr size_t kLookAhead = 4;
+  if (has_pending_) settle();
+  std::vector<u32> order = callers_.stacks_by_tail();
+  std::vector<u32> places(order.size());
+  for (u32 place = 0; place < order.size(); ++place) places[order[place]] = place;
+  for (u32 at = 0; at < slots_.size(); ++at) {
+    if (slots_[at].number != 0) order[places[slots_[at].number - 1]] = at;
+  }
+  const auto slot_at = [&](size_t place) -> const Slot& {
+    return slots_[order[std::min(place, order.size() - 1)]];
+  };
   Sample sample;
-  std::vector<Counter> counters;
-  std::vector<SiteEntry> stack;
-  for (const u32 number : callers_.stacks_by_tail()) {
-    const Sum& sum = sums_[number];
-    const Context& context = contexts_[sum.context];
-    counters.clear();
-    for (const std::string& event : context.counter_events) {
-      counters.push_back({event, deltas_[sum.first_delta + counters.size()], {}, {}, {}});
-    }
-    const std::span<const SiteEntry> callers = callers_.of(number);
-    stack.assign(1, sum.innermost);
-    stack.insert(stack.end(), callers.begin(), callers.end());
-    sample.event = context.event;
-    sample.comm = context.comm;
-    sample.pid = context.pid;
-    sample.tid = context.tid;
-    sample.cgroup = context.cgroup;
-    sample.cgroup_path = context.cgroup_path;
-    sample.unit = context.unit;
-    sample.container = context.container;
-    sample.count = sum.count;
-    sample.period = sum.period;
-    sample.mode = sum.mode;
-    sample.ip = sum.innermost.ip;
-    sample.truncated = sum.truncated;
-    sample.state = sum.state;
-    sample.counters = counters;
-    sample.sites = stack;
+  for (size_t place = 0; place < order.size(); ++place) {
+    __builtin_prefetch(&slot_at(place + 2 * kLookAhead));
+    __builtin_prefetch(&sums_[slot_at(place + kLookAhead).number - 1]);
+    restore(slot_at(place), sample);
     visit(sample);
   }
+}
+
+void SampleSums::restore(const Slot& slot, Sample& sample) {
+  const Sum& sum = sums_[slot.number - 1];
+  const Context& context = contexts_[sum.context];
+  counters_.clear();
+  for (const std::string& event : context.counter_events) {
+    counters_.push_back({event, deltas_[sum.first_delta + counters_.size()], {}, {}, {}});
+  }
+  sample.reset();
+  sample.event = context.event;
+  sample.pid = context.pid;
+  sample.tid = context.tid;
+  sample.cgroup = context.cgroup;
+  sample.cgroup_path = context.cgroup_path;
+  sample.unit = context.unit;
+  sample.container = context.container;
+  sample.count = slot.count;
+  sample.period = slot.period;
+  sample.mode = sum.mode;
+  sample.ip = sum.ip;
+  sample.exact_ip = sum.exact_ip;
+  sample.truncated = sum.truncated;
+  sample.state = sum.state;
+  sample.counters = counters_;
+
+  const std::span<const u64> callers = callers_.of(slot.number - 1);
+  chain_.assign(sum.innermost.begin(), sum.innermost.end());
+  chain_.insert(chain_.end(), callers.begin(), callers.end());
+  if (sum.is_chain) {
+    sample.callchain = chain_;
+    if (sum.first_time != 0) sample.time = sum.first_time;
+    return;
+  }
+  sites_.resize(chain_.size() / 2);
+  std::memcpy(sites_.data(), chain_.data(), sites_.size() * sizeof(SiteEntry));
+  sample.sites = sites_;
+  sample.comm = context.comm;
 }
 
 }  // namespace perfpipe::symbolize

@@ -1,24 +1,26 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "base/hash.h"
-#include "base/stable_vector.h"
 #include "event/sample.h"
 #include "stacks/symbolize/shared_tails.h"
 
 namespace perfpipe::symbolize {
 
-// The count and period of each distinct event, task, state and stack.
+// The count and period of each distinct event, task, state and stack. A sample's stack is its
+// sites or, before it has any, its `ip` and a call chain of at least two entries.
 class SampleSums {
  public:
-  // False, with nothing added, if a sum would overflow.
+  // False, with nothing added, if a sum might overflow.
   bool add(const Sample& sample);
+  size_t size() const { return sums_.size(); }
   size_t size_in_bytes() const { return size_ + callers_.size_in_bytes(); }
 
-  void for_each(const std::function<void(Sample&)>& visit) const;
+  void for_each(const std::function<void(Sample&)>& visit);
 
  private:
   // All that equal samples share, other than the stack.
@@ -37,27 +39,57 @@ class SampleSums {
   };
 
   struct Sum {
-    u64 count;
-    u64 period;
-    SiteEntry innermost;
+    std::array<u64, 2> innermost;  // an ip and its site, or a chain's marker and first address
+    Address ip;
+    u64 first_time;  // 0 if there is none
     u32 context;
     u32 first_delta;  // in deltas_
     CpuMode mode;
+    bool is_chain;
+    bool exact_ip;
     bool truncated;
     std::optional<WaitState> state;
   };
 
+  // A slot holds all that a repeated stack touches, so that costs one fetch from memory.
+  struct Slot {
+    u64 key = 0;
+    u32 more_key = 0;
+    u32 number = 0;  // of its sum, from 1; 0 if it is vacant
+    u64 count = 0;
+    u64 period = 0;
+  };
+
+  // A sample waits here until the next one comes, while its slot is being fetched.
+  struct Pending {
+    Slot slot;
+    Sum sum;
+    std::vector<u64> callers;
+  };
+
   u32 context_of(const Sample& sample);
-  Sum& sum_of(const Sample& sample);
+  Slot& slot_for(const Slot& wanted);
+  // This adds the pending sample, and returns the number of its sum.
+  u32 settle();
+  void restore(const Slot& slot, Sample& sample);
 
   size_t size_ = 0;  // in bytes, without callers_
+  u64 total_count_ = 0;
+  u64 total_period_ = 0;
   std::vector<Context> contexts_;
   HashMap<i32, u32> latest_context_;  // by tid
   StringMap<u32> context_numbers_;
-  HashMap<Fingerprint, u32, Fingerprint::Hash> sum_numbers_;
-  StableVector<Sum> sums_;
-  SharedTails<SiteEntry> callers_;
+  std::vector<Slot> slots_ = std::vector<Slot>(2);  // probed linearly; at most half are in use
+  Pending pending_{};
+  bool has_pending_ = false;
+  std::vector<Sum> sums_;
+  SharedTails<u64> callers_;
   std::vector<u64> deltas_;
+
+  // A sample that has been restored points into these.
+  std::vector<Counter> counters_;
+  std::vector<u64> chain_;
+  std::vector<SiteEntry> sites_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -1,5 +1,6 @@
 #include "stacks/symbolize/symbolizer.h"
 
+#include "stacks/symbolize/count_chains.h"
 #include "stacks/symbolize/hold.h"
 #include "stacks/symbolize/merge.h"
 #include "stacks/symbolize/name.h"
@@ -28,7 +29,17 @@ struct Symbolizer::Stages {
         ahead(sites, owner.settings_.threads, waits),
         unwind(recording, machine, sites, owner.summary_, owner.library_.log(), ahead),
         hold(machine, owner.summary_.runtimes, unwind),
-        track(machine, hold) {}
+        track(machine, hold),
+        count_chains([this](i32 pid) { return needs_times(pid); }, merge, track) {}
+
+  bool needs_times(i32 pid) {
+    const std::shared_ptr<jit::Life>& life = machine.generated().life_of(pid);
+    return !waits.is_passing() || (life && life->may_have_lists());
+  }
+
+  Sink& first(const Settings& settings) {
+    return settings.merge && settings.window_ms == 0 ? static_cast<Sink&>(count_chains) : track;
+  }
 
   Sink& after_waits(const Settings& settings) {
     if (settings.window_ms != 0) return windows;
@@ -47,6 +58,7 @@ struct Symbolizer::Stages {
   Unwind unwind;
   Hold hold;
   Track track;
+  CountChains count_chains;
 };
 
 Symbolizer::Symbolizer(const Settings& settings, const Log& log, Sink& output)
@@ -57,7 +69,7 @@ Symbolizer::~Symbolizer() = default;
 void Symbolizer::on_begin(const Recording& recording) {
   stages_.reset();
   stages_ = std::make_unique<Stages>(*this, recording);
-  pieces_.begin(recording, stages_->track);
+  pieces_.begin(recording, stages_->first(settings_));
 }
 
 }  // namespace perfpipe::symbolize

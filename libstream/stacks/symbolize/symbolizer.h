@@ -17,7 +17,7 @@ struct Settings : sites::Settings {
 };
 
 // All of psym between its reader and its writer. Each recording gets a line of stages of its own:
-//   Track -> Hold -> Unwind -> NameAhead -> Waits -> [Merge] -> Name -> Redact
+//   [CountChains] -> Track -> Hold -> Unwind -> NameAhead -> Waits -> [Merge] -> Name -> Redact
 class Symbolizer final : public Sink {
  public:
   Symbolizer(const Settings& settings, const Log& log, Sink& output);

@@ -260,8 +260,10 @@ Cause Unwind::cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) co
 std::optional<Unwind::Flaw> Unwind::find_gap(const Sample& sample) {
   for (size_t depth = stack_.size(); depth-- > 0;) {
     const SiteEntry entry = stack_[depth];
+    std::optional<bool>& has_gap = has_gap_[entry.site];
+    if (!has_gap) has_gap = sites_[entry.site].frame.gap;
+    if (!*has_gap) continue;
     const Frame& frame = sites_[entry.site].frame;
-    if (!frame.gap) continue;
     const unwind::Rule& rule = rules_.rule_of(entry.site);
     const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
     Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;

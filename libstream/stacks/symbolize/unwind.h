@@ -59,6 +59,7 @@ class Unwind final : public Stage {
   const Log& log_;
   RuleTable rules_;
   Mender mender_;
+  sites::BySite<std::optional<bool>> has_gap_;  // This stays in the cache, as sites do not.
   std::array<HashMap<const ObjectId*, u64>, kCauseCount> flaws_;  // samples, by Cause
   u64 copy_size_ = 0;                                             // the most that was asked for
   bool has_other_recorder_ = false;                               // than pcap-rec

@@ -28,6 +28,8 @@ class Waits final : public Stage {
   }
   void on_end() override;
 
+  bool is_passing() const { return mode_ == Mode::kPassing; }
+
  private:
   enum class Mode : u8 { kPassing, kReadingAttrs, kConverting, kPairing };
 

@@ -202,6 +202,9 @@ TEST_F(Events, WithoutPrivilegesOnlyAnExplicitRequestIncludesTheKernel) {
 TEST(Rate, FollowsTheRing) {
   EXPECT_EQ(frequency_for_ring(2 << 20, {}), 997U);
   EXPECT_EQ(frequency_for_ring(256 << 10, {}), 139U);
+  EXPECT_EQ(frequency_for_cpus(32, {}), 997U);
+  EXPECT_EQ(frequency_for_cpus(128, {}), 249U);
+  EXPECT_EQ(frequency_for_cpus(128, {.call_graph = CallGraph::kFramePointers}), 997U);
   EXPECT_EQ(frequency_for_ring(256 << 10, {.call_graph = CallGraph::kFramePointers}), 997U);
 }
 

@@ -49,6 +49,22 @@ RC_GTEST_PROP(Merge, KeepsTheSumsWhateverItsCapacity,
   RC_ASSERT(merged.sums == plain.sums);
 }
 
+TEST(Merge, HoldsBackLittleUntilStacksRepeat) {
+  Totals merged;
+  Merge merger(merged);
+  const auto add = [&merger](u64 kind) {
+    const std::vector<SiteEntry> stack(50, {kind, SiteId{}});
+    Sample sample;
+    sample.sites = stack;
+    merger.on_sample(sample);
+  };
+  for (u64 kind = 0; kind < 2000; ++kind) add(kind);
+  EXPECT_GT(merged.lines, 1900);
+  for (u64 i = 0; i < 20'000; ++i) add(i % 500);
+  merger.on_end();
+  EXPECT_LT(merged.lines, 2000 + 2000 / 3 + 600);
+}
+
 TEST(Merge, StartsAnotherLineRatherThanOverflow) {
   const SiteEntry entry{1, SiteId{}};
   Sample sample;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/perfdata/container/prefetch.h"
+
 namespace perfpipe::perfdata {
 
 void Orderer::close_run() {
@@ -24,7 +26,7 @@ void Orderer::add_outside_run(const RawRecord& record, std::optional<u64> time,
   place_untimed(std::min(last_time_, *time));
   open_run_ = run;
   last_time_ = *time;
-  heap_.push({*time, sequence_++, run});
+  add_head({*time, sequence_++, run});
 }
 
 Orderer::Run* Orderer::begin_run(const RawRecord& record, const Source& source, bool decompressed) {
@@ -40,8 +42,24 @@ Orderer::Run* Orderer::begin_run(const RawRecord& record, const Source& source, 
 }
 
 void Orderer::place_untimed(u64 time) {
-  for (Run* run : untimed_) heap_.push({time, sequence_++, run});
+  for (Run* run : untimed_) add_head({time, sequence_++, run});
   untimed_.clear();
+}
+
+void Orderer::add_head(const Head& head) {
+  heap_.push_back(head);
+  std::push_heap(heap_.begin(), heap_.end(), std::greater<>());
+}
+
+// This runs for every record, and takes a third of the steps of a pop and a push.
+inline void Orderer::replace_first(const Head& head) {
+  size_t at = 0;
+  for (size_t child = 1; child < heap_.size(); child = 2 * at + 1) {
+    if (child + 1 < heap_.size() && heap_[child] > heap_[child + 1]) ++child;
+    if (heap_[child] > head) break;
+    heap_[std::exchange(at, child)] = heap_[child];
+  }
+  heap_[at] = head;
 }
 
 void Orderer::finish_round() {
@@ -52,7 +70,7 @@ void Orderer::finish_round() {
 void Orderer::release(u64 limit) {
   close_run();
   place_untimed(last_time_);
-  while (!heap_.empty() && heap_.top().time <= limit) release_first();
+  while (!heap_.empty() && heap_.front().time <= limit) release_first();
 }
 
 bool Orderer::release_one_run() {
@@ -66,7 +84,8 @@ bool Orderer::release_one_run() {
 // Stacks are too large for that: copying them would take as long as unwinding them.
 bool Orderer::pass_on(RawRecord record, const Source& source) {
   if (record.bytes.size() <= copy_.size()) {
-    record.bytes = {copy_.data(), record.bytes.copy(copy_.data(), copy_.size())};
+    std::memcpy(copy_.data(), record.bytes.data(), record.bytes.size());
+    record.bytes = {copy_.data(), record.bytes.size()};
   }
   if (source.was_cut()) return false;
   decoder_.take(record);
@@ -74,10 +93,10 @@ bool Orderer::pass_on(RawRecord record, const Source& source) {
 }
 
 bool Orderer::release_first() {
-  Head head = heap_.top();
-  heap_.pop();
+  Head head = heap_.front();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
+  prefetch_later_bodies(record);
   // A file may have changed while its records waited. Whoever reads the source reports that.
   const bool is_spoilt = record.bytes.size() < RawRecord::kHeaderSize ||
                          std::cmp_greater(record.bytes.size(), run.end - run.next) ||
@@ -86,11 +105,13 @@ bool Orderer::release_first() {
   if (run.next == run.end) {
     run.lease.reset();
     idle_runs_.push_back(&run);
+    std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
+    heap_.pop_back();
     return true;
   }
   if (!run.decompressed) run.offset += record.bytes.size();
   head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
-  heap_.push(head);
+  replace_first(head);
   return false;
 }
 

@@ -8,7 +8,6 @@
 #include <array>
 #include <deque>
 #include <limits>
-#include <queue>
 #include <vector>
 
 #include "formats/perfdata/container/source.h"
@@ -76,6 +75,8 @@ class Orderer {
                        bool decompressed);
   Run* begin_run(const RawRecord& record, const Source& source, bool decompressed);
   void place_untimed(u64 time);
+  void add_head(const Head& head);
+  void replace_first(const Head& head);
   // Returns true if that used up the record's run.
   bool release_first();
   // Returns false, and passes nothing on, if the file has been cut.
@@ -83,7 +84,7 @@ class Orderer {
 
   Decoder& decoder_;
   const EventTable& events_;
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heap_;  // the earliest is on top
+  std::vector<Head> heap_;  // the earliest is first
   std::vector<Run*> untimed_;
   std::deque<Run> runs_;
   std::vector<Run*> idle_runs_;

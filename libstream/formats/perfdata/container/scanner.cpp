@@ -1,6 +1,7 @@
 #include "formats/perfdata/container/scanner.h"
 
 #include "base/error.h"
+#include "formats/perfdata/container/prefetch.h"
 #include "formats/perfdata/limits.h"
 
 namespace perfpipe::perfdata {
@@ -34,6 +35,7 @@ bool Scanner::advance() try {
       scan_compressed(record);
       return !decoder_.is_done();
     }
+    prefetch_later_headers(record);
     route(record, source, false);
     if (source.was_cut()) source.expect_unchanged();
     if (decoder_.is_done()) return false;
