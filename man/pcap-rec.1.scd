@@ -202,10 +202,11 @@ _$XDG_CACHE_HOME/perfpipe_, else _~/.cache/perfpipe_
 
 # LIMITS
 
-Hardware, cache and raw events, precise sampling, hybrid CPUs and kernel modules are tested only
-against made-up sysfs and /proc trees. They have not been run on hardware.
+Hardware events, their groups and multiplexing have run on QEMU's emulation of Arm's counters. Cache
+and raw events, precise sampling and hybrid CPUs are tested only against made-up sysfs trees and a
+stand-in for the system call. Nothing has run on Intel's or AMD's counters, or on arm64 hardware.
 
-Stacks are copied for 64-bit x86 processes; others get frame-pointer chains. Modules and BPF programs
+Stacks are copied for 64-bit processes on x86 and arm64; others get frame-pointer chains. Modules and BPF programs
 are looked up when a sample first reaches them, the latter only with CAP_SYS_ADMIN.
 Events from perf's vendor tables, filters, the modifier *S* and branch stacks are not supported:
 record those with perf.

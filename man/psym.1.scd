@@ -194,9 +194,14 @@ _$XDG_CACHE_HOME/perfpipe-derived_, else _~/.cache/perfpipe-derived_
 
 # LIMITS
 
-Only x86-64 stack copies are unwound, to at most 8192 frames. Recordings of other architectures, and
-32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
+Stack copies of x86-64 and arm64 are unwound, on any host, to at most 8192 frames. Recordings of other
+architectures, and 32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
 Generated code has no lines.
+
+On arm64 the link register completes a user chain whose leaf has no frame. The kernel gives none for
+its own code, where such a leaf's caller is skipped without a mark. Nor does it for a blocked thread:
+there the caller is worked out from the calls in the code, or else marked as a gap. Go's work on
+its system stack is cut from its goroutine, since the kernel's chains there only go up.
 
 Only the DWARF units that samples touch are parsed, but a compressed section has to be inflated
 whole; a large one goes to an unlinked file in *TMPDIR*, or to memory if that is full.

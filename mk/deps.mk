@@ -1,7 +1,7 @@
 # `make deps` installs what packages.txt lists. Beside goals that need no tests, it stops at the
 # "# Tests" line, which spares a first build the browser and the other compilers.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
-ONLY_BUILDING := $(and $(OTHER_GOALS),$(if $(filter-out all demo man install deb,$(OTHER_GOALS)),,yes))
+ONLY_BUILDING := $(and $(OTHER_GOALS),$(if $(filter-out all arm64 demo man install deb,$(OTHER_GOALS)),,yes))
 
 .PHONY: deps $(OTHER_GOALS)
 deps:

@@ -11,10 +11,11 @@ SCHEMAS := $(notdir $(wildcard schemas/*))
 section_of = man$(subst .,,$(suffix $(1)))
 
 # All that is installed, as SOURCE:DESTINATION.
-PROGRAM_FILES := $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool))
+PACKED_BUILD ?= $(BUILD)
+PROGRAM_FILES := $(foreach tool,$(TOOLS),$(PACKED_BUILD)/bin/$(tool):bin/$(tool))
 DATA_FILES = \
   packaging/perfpipe.service:lib/systemd/system/perfpipe.service \
-  $(if $(AGENT),$(BUILD)/$(AGENT):$(AGENT)) \
+  $(if $(AGENT),$(PACKED_BUILD)/$(AGENT):$(AGENT)) \
   $(foreach page,$(PAGES),$(BUILD)/man/$(page):share/man/$(call section_of,$(page))/$(page)) \
   $(foreach schema,$(SCHEMAS),schemas/$(schema):share/perfpipe/schemas/$(schema)) \
   $(foreach tool,$(TOOLS),$(BUILD)/completions/$(tool).bash:share/bash-completion/completions/$(tool)) \

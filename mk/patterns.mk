@@ -1,1 +1,2 @@
-LIBRARIES += -lre2
+RE2 := -lre2
+LIBRARIES += $(RE2)

@@ -138,6 +138,7 @@ goroutines_are_whole() {
 
 # bats test_tags=threads
 @test "musl and retpolines are unwound by their instructions, in threads and handlers too" {
+  needs_x86 "retpolines are a feature of x86"
   needs musl-gcc ld.lld
   musl-gcc -O2 -fno-builtin -static "$PROGRAMS/library_calls.c" -o app
   profile -- ./app
@@ -154,6 +155,7 @@ goroutines_are_whole() {
 }
 
 @test "a chain that skips a caller has a gap, and one that dies is truncated, in 32 bits too" {
+  needs_x86 "it builds a 32-bit x86 program"
   for bits in 64 32; do
     build frameless.c -m$bits -g -fno-pie -no-pie -fno-omit-frame-pointer
     profile --call-graph fp -- ./app
@@ -173,6 +175,7 @@ goroutines_are_whole() {
 }
 
 @test "a precise event's leaf is its ip, wherever the interrupt came" {
+  needs_x86 "precise events are a feature of x86"
   build nested.c -no-pie -fno-omit-frame-pointer
   profile --call-graph fp -- ./app
   pevt-decode perf.data >decoded
@@ -218,6 +221,7 @@ goroutines_are_whole() {
 
 # bats test_tags=threads
 @test "every caller in real programs has a call to its callee" {
+  needs_x86 "its judge reads x86 calls"
   needs go jq xz
   gofmt=$(go env GOROOT)/bin/gofmt
   for mode in dwarf fp; do

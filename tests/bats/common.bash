@@ -55,6 +55,11 @@ needs() {
   done
 }
 
+# needs_x86 REASON
+needs_x86() {
+  [[ $HOSTTYPE == x86_64 ]] || skip "$1"
+}
+
 # expect TEXT: stdin is exactly that.
 expect() {
   diff <(echo "$1") -

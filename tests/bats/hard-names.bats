@@ -28,6 +28,7 @@ END
 }
 
 @test "an exported symbol without a size does not cover the hidden function behind it" {
+  needs_x86 "the test is in x86 assembly"
   gcc -shared -nostdlib -s -Wl,--build-id -x assembler - -o app <<'END'
 .globl fill; .type fill, @function
 fill:   jz 1f; ret

@@ -38,8 +38,14 @@ run_examples_of() {
 @test "the examples of pfold(1)" { run_examples_of pfold.1; }
 @test "the examples of pbuildid(1)" { run_examples_of pbuildid.1; }
 @test "the examples of pscript(1)" { run_examples_of pscript.1; }
-@test "the examples of pannotate(1)" { run_examples_of pannotate.1; }
-@test "the examples of ptype(1)" { run_examples_of ptype.1; }
+@test "the examples of pannotate(1)" {
+  needs_x86 "ptype and pannotate decode only x86-64"
+  run_examples_of pannotate.1
+}
+@test "the examples of ptype(1)" {
+  needs_x86 "ptype and pannotate decode only x86-64"
+  run_examples_of ptype.1
+}
 @test "the examples of pflame(1)" { run_examples_of pflame.1; }
 @test "the recipes of perfpipe-wall(7)" { run_examples_of perfpipe-wall.7; }
 @test "the recipes of perfpipe(7)" { run_examples_of perfpipe.7; }

@@ -76,6 +76,7 @@ check_plt() {
 }
 
 @test "PLT stubs are named for every linker and flavour" {
+  needs_x86 "these PLT layouts are those of x86"
   needs ld.lld ld.gold ld.mold
   # Taking its address puts getenv's stub in .plt.got.
   cat >calls.c <<'END'
@@ -100,6 +101,7 @@ END
 }
 
 @test "the lazy half of a split PLT is named too" {
+  needs_x86 "these PLT layouts are those of x86"
   echo 'int puts(), abs(); int f() { return puts() + abs(); }' |
     gcc -shared -fPIC -nostdlib -fno-builtin -fcf-protection -Wl,--build-id,-z,ibtplt -x c - -o app
   plt=$((0x$(objdump -h app | awk '$2 == ".plt" { print $6 }')))

@@ -5,6 +5,7 @@ load common
 PROGRAMS=$ROOT/tests/programs/annotate
 
 setup_file() {
+  [[ $HOSTTYPE == x86_64 ]] || return 0
   set -o pipefail
   cd "$BATS_FILE_TMPDIR" || return
   export XDG_CACHE_HOME=$PWD/cache HOT=$PWD/hot STREAM=$PWD/hot.json
@@ -15,6 +16,7 @@ setup_file() {
 }
 
 setup() {
+  needs_x86 "ptype and pannotate decode only x86-64"
   enter_scratch
   needs_perf_events
 }

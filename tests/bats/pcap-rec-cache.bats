@@ -55,6 +55,7 @@ build() {
 }
 
 @test "a JIT map is kept from a container, though it is written last and then deleted" {
+  needs_x86 "the program generates x86 code"
   unshare -rmpf true || skip "no namespaces"
   pcap-rec -o out.data -- unshare -rmpf sh -c 'mount -t tmpfs none /tmp && ./subject jit 400'
   fold_samples out.data

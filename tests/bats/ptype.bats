@@ -5,6 +5,7 @@ load common
 TYPES=$ROOT/tests/programs/types
 
 setup() {
+  needs_x86 "ptype and pannotate decode only x86-64"
   enter_scratch
   needs_perf_events
 }

@@ -29,6 +29,7 @@ validate() {
 }
 
 @test "a recording from pcap-rec is valid at each stage" {
+  needs_x86 "ptype and pannotate decode only x86-64"
   needs_perf_events
   gcc -O2 -g "$ROOT/tests/programs/app.c" -o app
   pcap-rec -F 100 -o perf.data -- ./app

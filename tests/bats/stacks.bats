@@ -118,6 +118,7 @@ name_and_fold() {
 }
 
 @test "signal frames, final calls and CFA expressions" {
+  needs_x86 "the program has x86 code"
   build odd_frames.c
   profile -- ./app signal
   share_at_least 80 '^app;_start;.*;main;faults;[^;]+;on_signal;worker$' folded
@@ -129,6 +130,7 @@ name_and_fold() {
 
 # bats test_tags=threads
 @test "generated code is crossed by frame pointer, and named from a perf map that is gone" {
+  needs_x86 "the program has x86 code"
   build odd_frames.c
   pcap-rec -e cpu-clock:u -o perf.data -- ./app listed 2>recorder.log
   rm "$(grep '^/tmp/perf-' recorder.log)"

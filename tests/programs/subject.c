@@ -79,7 +79,12 @@ static void thread_on_heap(void) {
 KEEP void handler_on_heap(void) {
   sigaltstack(&(stack_t){.ss_sp = stack_below_secret(), .ss_size = kStackSize}, NULL);
   sigaction(SIGTRAP, &(struct sigaction){.sa_handler = in_handler, .sa_flags = SA_ONSTACK}, NULL);
+#ifdef __x86_64__
   __asm__ volatile("int3");
+#else
+  raise(SIGTRAP);  // The trap of arm64 would run again after the handler.
+  NO_TAIL_CALL();
+#endif
 }
 
 static void coroutine_on_heap(void) {

@@ -1,5 +1,7 @@
 #include "record/events/attributes.h"
 
+#include "record/events/sampled_registers.h"
+
 namespace perfpipe::recorder {
 namespace {
 
@@ -35,10 +37,14 @@ void set_call_graph(perf_event_attr& attr, const Sampling& sampling, const Kerne
   attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attr.sample_max_stack = support.max_stack;
   attr.exclude_callchain_kernel = attr.exclude_kernel;
-  if (sampling.call_graph == CallGraph::kStackCopy && kUserRegisters != 0) {
+  if (sampling.call_graph == CallGraph::kStackCopy && kUserRegisters.all != 0) {
     attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    attr.sample_regs_user = kUserRegisters;
+    attr.sample_regs_user = kUserRegisters.all;
     attr.sample_stack_user = sampling.stack_size;
+  } else if (kUserRegisters.link != 0) {
+    // It holds the caller of a leaf that has no frame, which the kernel's chain skips.
+    attr.sample_type |= PERF_SAMPLE_REGS_USER;
+    attr.sample_regs_user = kUserRegisters.link;
   }
 }
 
@@ -60,8 +66,8 @@ void configure(Event& event, const Sampling& sampling, const KernelSupport& supp
   if (attr.type == PERF_TYPE_TRACEPOINT) attr.sample_type |= PERF_SAMPLE_RAW;
   if (sampling.data_addresses) {
     attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
-    if (kUserRegisters != 0) attr.sample_type |= PERF_SAMPLE_REGS_USER;
-    attr.sample_regs_user = kUserRegisters;
+    if (kUserRegisters.all != 0) attr.sample_type |= PERF_SAMPLE_REGS_USER;
+    attr.sample_regs_user = kUserRegisters.all;
   }
 }
 

@@ -6,14 +6,6 @@
 
 namespace perfpipe::recorder {
 
-// The mask has every register that the kernel will sample. Stacks are copied only where this is not
-// zero.
-#ifdef __x86_64__
-inline constexpr u64 kUserRegisters = 0xff0fff;
-#else
-inline constexpr u64 kUserRegisters = 0;
-#endif
-
 enum class CallGraph : u8 { kNone, kFramePointers, kStackCopy };
 
 // These settings say what each sample holds, and how often one is taken.

@@ -4,7 +4,9 @@
 
 #include "base/cursor.h"
 #include "event/cpu_mode.h"
+#include "record/events/sampled_registers.h"
 #include "record/stream/stack_end.h"
+#include "stacks/unwind/aarch64/aarch64.h"
 
 namespace perfpipe::recorder {
 namespace {
@@ -12,8 +14,6 @@ namespace {
 using process::AddressSpace;
 
 constexpr size_t kWord = StackCopy::kWord;
-constexpr u64 kFramePointer = 1 << 6;
-constexpr u64 kStackPointer = 1 << 7;
 // A margin stays above the last return address: perf will not read the last word of a copy, and
 // some roots are marked by zeros there.
 constexpr size_t kMargin = 4 * kWord;
@@ -29,6 +29,16 @@ u64 register_in(Bytes registers, u64 mask, u64 bit) {
 bool is_code(const AddressSpace& code, u64 word) {
   constexpr u64 kPageSize = 4096;
   return word >= kPageSize && (code.find(word) || (word % kPageSize == 0 && code.find(word - 1)));
+}
+
+// On arm64 the upper bits of a return address may hold its signature.
+bool holds_code(const StackCopy& copy, Address at, const AddressSpace& code) {
+  using unwind::Aarch64;
+  const u64 word = copy.word(at);
+  if (!copy.is_arm64) return is_code(code, word);
+  return word % 4 == 0 && std::ranges::any_of(Aarch64::kAddressBits, [&](int bits) {
+           return is_code(code, Aarch64::clean(word, bits));
+         });
 }
 
 struct SampleParts {
@@ -64,8 +74,11 @@ SampleParts split_sample(Bytes sample, const perf_event_attr& attr) {
   Bytes stack = cursor.take(cursor.read<u64>("stack size"), "stack");
   if (!stack.empty()) stack = stack.substr(0, cursor.read<u64>("valid stack size"));
   if (abi == PERF_SAMPLE_REGS_ABI_64) {
-    parts.copy = {register_in(registers, attr.sample_regs_user, kStackPointer), stack};
-    parts.frame_pointer = register_in(registers, attr.sample_regs_user, kFramePointer);
+    const bool is_arm64 = (attr.sample_regs_user & kArm64Registers.stack_pointer) != 0;
+    const SampledRegisters& named = is_arm64 ? kArm64Registers : kX86Registers;
+    parts.copy = {register_in(registers, attr.sample_regs_user, named.stack_pointer), stack,
+                  is_arm64};
+    parts.frame_pointer = register_in(registers, attr.sample_regs_user, named.frame_pointer);
   }
   parts.last_fields = cursor.rest();
   return parts;
@@ -74,7 +87,7 @@ SampleParts split_sample(Bytes sample, const perf_event_attr& attr) {
 // A frame's saved registers lie below its return address, so unwinding needs nothing above that.
 StackCopy up_to_last_return_address(const StackCopy& copy, const AddressSpace& code) {
   Address end = copy.end() / kWord * kWord;
-  while (end > copy.first_word() && !is_code(code, copy.word(end - kWord))) end -= kWord;
+  while (end > copy.first_word() && !holds_code(copy, end - kWord, code)) end -= kWord;
   const size_t size = std::min<size_t>(end + kMargin - copy.start, copy.bytes.size());
   return copy.up_to(copy.start + size / kWord * kWord);
 }
@@ -92,15 +105,16 @@ bool chain_runs_past(const StackCopy& copy, const SampleParts& parts, const Addr
 
 void zero_all_but_addresses(const StackCopy& copy, const AddressSpace& code, char* out) {
   constexpr u64 kStackReach = u64{64} << 20;
-  constexpr u64 kUserSpaceEnd = u64{1} << 47;
+  const u64 user_space_end = u64{1} << (copy.is_arm64 ? 48 : 47);
   std::memset(out, 0, copy.bytes.size());
   for (Address at = copy.first_word(); copy.holds(at, kWord); at += kWord) {
     const u64 word = copy.word(at);
-    if (word == 0 || word >= kUserSpaceEnd) continue;
+    const bool is_address = word < user_space_end;
+    if (word == 0 || !(is_address || copy.is_arm64)) continue;
     const bool points_nearby = word - (copy.start - kStackReach) < 2 * kStackReach;
     // A saved frame pointer, which may lead to another stack, is followed by a return address.
-    if (points_nearby || is_code(code, word) ||
-        (word % kWord == 0 && is_code(code, copy.word(at + kWord)))) {
+    if (points_nearby || holds_code(copy, at, code) ||
+        (is_address && word % kWord == 0 && holds_code(copy, at + kWord, code))) {
       std::memcpy(out + (at - copy.start), &word, kWord);
     }
   }

@@ -25,56 +25,89 @@ std::optional<Address> auxiliary_vector_around(const StackCopy& copy, Address at
   return at;
 }
 
-// Above a thread's stack, the C library puts the thread's variables and then its control block,
-// which the ABI has start with its own address. These other places are glibc's.
-constexpr size_t kSecondSelfPointer = 0x10;
-constexpr size_t kCanary = 0x28;
-constexpr size_t kThreadId = 0x2d0;
-
-bool is_thread_block(const StackCopy& copy, Address at) {
-  const u64 canary = copy.word(at + kCanary);
-  return at % 64 == 0 && copy.word(at + kSecondSelfPointer) == at && canary % 256 == 0 &&
-         canary >> 47 != 0;  // no pointer looks like that
-}
+struct SignalContext {
+  Address start;
+  size_t stack_pointer;  // these two are offsets
+  size_t registers_end;
+};
 
 // At the top of an alternate stack, the kernel puts a ucontext_t that describes that very stack.
-constexpr size_t kContextLink = 8;
-constexpr size_t kContextStackStart = 16;
-constexpr size_t kContextStackSize = 32;
-constexpr size_t kContextStackPointer = 160;
-constexpr size_t kContextCodeSegment = 184;
-constexpr size_t kContextRegistersEnd = 192;
-constexpr u16 kUserCodeSegment = 0x33;
+std::optional<StackEnd> end_of_signal_stack(const StackCopy& copy, SignalContext context) {
+  constexpr size_t kLink = 8;
+  constexpr size_t kStackStart = 16;
+  constexpr size_t kStackSize = 32;
+  const Address at = context.start;
+  const auto is_on_it = [&](Address address) {
+    return address - copy.word(at + kStackStart) < copy.word(at + kStackSize);
+  };
+  const bool is_outermost = copy.word(at + kLink) == 0 && is_on_it(copy.start) && is_on_it(at) &&
+                            !is_on_it(copy.word(at + context.stack_pointer));
+  if (!is_outermost) return std::nullopt;
+  return StackEnd{StackEnd::Kind::kSignalStack, at + context.registers_end};
+}
 
-bool has_context_flags(u64 word) { return word == 6 || word == 7; }
+// A forked child and the main thread have such a block too, but not above their stacks.
+StackEnd end_at_thread_block(Address block, u64 its_tid, i32 pid, i32 tid) {
+  const bool is_own = tid != pid && static_cast<i32>(its_tid) == tid;
+  return {is_own ? StackEnd::Kind::kRoot : StackEnd::Kind::kUnsure, block};
+}
 
-bool is_outermost_signal_context(const StackCopy& copy, Address at) {
-  const Address start = copy.word(at + kContextStackStart);
-  const u64 size = copy.word(at + kContextStackSize);
-  const auto is_on_it = [&](Address address) { return address - start < size; };
-  return static_cast<u16>(copy.word(at + kContextCodeSegment)) == kUserCodeSegment &&
-         copy.word(at + kContextLink) == 0 && is_on_it(copy.start) && is_on_it(at) &&
-         !is_on_it(copy.word(at + kContextStackPointer));
+// Above a thread's stack, the C library puts the thread's variables and then its control block,
+// which the ABI has start with its own address. The other places in it are glibc's.
+std::optional<StackEnd> x86_end_around(const StackCopy& copy, Address at, i32 pid, i32 tid) {
+  constexpr size_t kSecondSelfPointer = 0x10;
+  constexpr size_t kCanary = 0x28;
+  constexpr size_t kThreadId = 0x2d0;
+  constexpr size_t kCodeSegment = 184;
+  constexpr u16 kUserCodeSegment = 0x33;
+  const u64 word = copy.word(at);
+  if (word == at && at % 64 == 0 && copy.word(at + kSecondSelfPointer) == at) {
+    const u64 canary = copy.word(at + kCanary);
+    if (canary % 256 == 0 && canary >> 47 != 0) {  // no pointer looks like that
+      return end_at_thread_block(at, copy.word(at + kThreadId), pid, tid);
+    }
+  }
+  const bool has_context_flags = word == 6 || word == 7;
+  if (has_context_flags && static_cast<u16>(copy.word(at + kCodeSegment)) == kUserCodeSegment) {
+    return end_of_signal_stack(copy, {at, 160, 192});
+  }
+  return std::nullopt;
+}
+
+// Here glibc's block comes first. Its list of robust mutexes points to itself while it is empty.
+// A ucontext_t goes on with the floating-point registers, whose header has a magic number.
+std::optional<StackEnd> arm64_end_around(const StackCopy& copy, Address at, i32 pid, i32 tid) {
+  constexpr size_t kThreadId = 0xd0;
+  constexpr size_t kRobustList = 0xe0;
+  constexpr u64 kFutexOffset = -32;
+  constexpr u64 kFloatHeader = 0x210'46508001;
+  constexpr size_t kFloatRegisters = 464;
+  const u64 word = copy.word(at);
+  if (word == at && copy.word(at + 8) == kFutexOffset && at - copy.start >= kRobustList) {
+    const Address block = at - kRobustList;
+    return end_at_thread_block(block, copy.word(block + kThreadId), pid, tid);
+  }
+  if (word == kFloatHeader) return end_of_signal_stack(copy, {at - kFloatRegisters, 432, 448});
+  return std::nullopt;
+}
+
+template <auto kEndAround>
+StackEnd first_end(const StackCopy& copy, i32 pid, i32 tid) {
+  using Kind = StackEnd::Kind;
+  for (Address at = copy.first_word(); copy.holds(at, StackCopy::kWord); at += StackCopy::kWord) {
+    if (copy.word(at) == AT_PAGESZ) {
+      if (const auto vector = auxiliary_vector_around(copy, at)) return {Kind::kRoot, *vector};
+    }
+    if (const auto end = kEndAround(copy, at, pid, tid)) return *end;
+  }
+  return {Kind::kUnsure, copy.end()};
 }
 
 }  // namespace
 
 StackEnd find_stack_end(const StackCopy& copy, i32 pid, i32 tid) {
-  using Kind = StackEnd::Kind;
-  for (Address at = copy.first_word(); copy.holds(at, StackCopy::kWord); at += StackCopy::kWord) {
-    const u64 word = copy.word(at);
-    if (word == AT_PAGESZ) {
-      if (const auto vector = auxiliary_vector_around(copy, at)) return {Kind::kRoot, *vector};
-    }
-    if (word == at && is_thread_block(copy, at)) {
-      const bool is_own = tid != pid && static_cast<i32>(copy.word(at + kThreadId)) == tid;
-      return {is_own ? Kind::kRoot : Kind::kUnsure, at};
-    }
-    if (has_context_flags(word) && is_outermost_signal_context(copy, at)) {
-      return {Kind::kSignalStack, at + kContextRegistersEnd};
-    }
-  }
-  return {Kind::kUnsure, copy.end()};
+  return copy.is_arm64 ? first_end<arm64_end_around>(copy, pid, tid)
+                       : first_end<x86_end_around>(copy, pid, tid);
 }
 
 }  // namespace perfpipe::recorder

@@ -1,7 +1,7 @@
 // The kernel copies a fixed length from the stack pointer up, which runs on into whatever lies
 // above the stack. The maps cannot tell where that begins: the environment shares the main stack's
 // map, neighbouring maps merge, stacks can be on the heap, and /proc is gone with the process. But
-// whoever sets up a stack leaves a structure at its end, and the copy shows that. x86-64 only.
+// whoever sets up a stack leaves a structure at its end, and the copy shows that.
 #pragma once
 
 #include "base/types.h"
@@ -14,6 +14,7 @@ struct StackCopy {
 
   Address start = 0;
   Bytes bytes;
+  bool is_arm64 = false;  // rather than x86-64
 
   Address end() const { return start + bytes.size(); }
   Address first_word() const { return (start + kWord - 1) / kWord * kWord; }
@@ -24,7 +25,7 @@ struct StackCopy {
   u64 word(Address address) const {
     return holds(address, kWord) ? load<u64>(&bytes[address - start]) : 0;
   }
-  StackCopy up_to(Address limit) const { return {start, bytes.substr(0, limit - start)}; }
+  StackCopy up_to(Address limit) const { return {start, bytes.substr(0, limit - start), is_arm64}; }
 };
 
 struct StackEnd {

@@ -5,12 +5,10 @@
 #include "event/cpu_mode.h"
 #include "event/wait_events.h"
 #include "record/events/attributes.h"
+#include "record/events/sampled_registers.h"
 
 namespace perfpipe::recorder {
 namespace {
-
-// These are di, sp and ip.
-constexpr u64 kBlockedRegisters = kUserRegisters & (1 << 5 | 1 << 7 | 1 << 8);
 
 Event dummy_event(std::string_view name) {
   Event event;
@@ -49,7 +47,7 @@ Event wait_stack_event(Sampling sampling, const KernelSupport& support) {
   Event event = dummy_event(kWaitStackEvent);
   event.attr.exclude_kernel = 0;
   configure(event, sampling, support);
-  event.attr.sample_regs_user &= kBlockedRegisters;
+  event.attr.sample_regs_user &= kUserRegisters.of_blocked_thread;
   return event;
 }
 

@@ -14,7 +14,8 @@ using unwind::Rule;
 constexpr auto kStartUpFunctions = std::to_array<std::string_view>(
     {"_start", "_start_c", "_dl_start_user", "_dlstart", "__libc_start_main",
      "__libc_start_main_impl", "__libc_start_call_main", "libc_start_main_stage2", "start_thread",
-     "clone", "__clone", "clone3", "__clone3", "__start_context", "make_fcontext"});
+     "clone", "__clone", "clone3", "__clone3", "__start_context", "__startcontext", "thread_start",
+     "make_fcontext"});
 
 // The stack pointer has a rule of its own where the function is about to load another one.
 bool replaces_stack_pointer(const CfiRow& row, u8 stack_pointer) {
@@ -96,6 +97,9 @@ Rule BinaryRules::rule_from(const CfiRow& row, CodeAddress at) {
   Rule rule{.frame_pointer = architecture.frame_pointer_of(row), .row = row};
   if (architecture.walk == nullptr || row.is_outermost) return rule;
   rule.jumps_out = replaces_stack_pointer(row, architecture.stack_pointer);
+  if (auto* reader = architecture.link_register ? code_->reader_at(at.lookup_address()) : nullptr) {
+    reader->review(rule, at, extent_if_called(code_->function_at(at.lookup_address())));
+  }
   if (rule.jumps_out || row.cfa_register != architecture.stack_pointer ||
       !may_have_switched_stacks(at)) {
     return rule;
@@ -170,6 +174,24 @@ std::vector<FileOffset> BinaryRules::calls_to(const Frame& frame, FileOffset tar
     calls.push_back(FileOffset{call});
   }
   return calls;
+}
+
+std::vector<i64> BinaryRules::calls_in_callee(const Frame& frame) {
+  const auto at = address_of(&frame);
+  if (!at || code_->architecture().call_target == nullptr) return {};
+  const auto target = code_->architecture().call_target(code_->before(at->ip), at->ip);
+  if (!target) return {};
+  const auto callee = code_->function_at(*target).extent;
+  if (!callee) return {};
+  const Bytes code = code_->bytes_of(*callee);
+  std::vector<i64> distances;
+  constexpr size_t kInstructionSize = 4;  // of the only architecture that asks
+  for (size_t end = kInstructionSize; end <= code.size(); end += kInstructionSize) {
+    if (code_->architecture().follows_call(code.substr(0, end))) {
+      distances.push_back(static_cast<i64>(callee->start + end - at->ip));
+    }
+  }
+  return distances;
 }
 
 std::optional<FileOffset> BinaryRules::skipped_caller(const Frame* inner, const Frame& frame,

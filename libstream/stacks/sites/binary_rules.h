@@ -16,6 +16,7 @@ class BinaryRules final : public CodeRules {
   std::optional<CfiRow> spare_row(const Frame& frame) override;
   Role role_of(const Frame& frame) override;
   std::vector<FileOffset> calls_to(const Frame& frame, FileOffset target) override;
+  std::vector<i64> calls_in_callee(const Frame& frame) override;
   std::optional<FileOffset> skipped_caller(const Frame* inner, const Frame& frame,
                                            const Frame* outer) override;
 

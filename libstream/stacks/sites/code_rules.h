@@ -25,6 +25,9 @@ class CodeRules {
   virtual std::vector<FileOffset> calls_to(const Frame& /*frame*/, FileOffset /*target*/) {
     return {};
   }
+  // The return addresses in the function that the frame's call enters directly, by their distance
+  // from the frame's own.
+  virtual std::vector<i64> calls_in_callee(const Frame& /*frame*/) { return {}; }
   // The return address that a chain skipped between `frame` and `outer`, if only one can be meant.
   // `inner` is the frame's callee. Both are null unless they are in this same code.
   virtual std::optional<FileOffset> skipped_caller(const Frame* /*inner*/, const Frame& /*frame*/,

@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "code/jit/body.h"
+#include "stacks/unwind/aarch64/aarch64.h"
 #include "stacks/unwind/x86_64/x86_64.h"
 
 namespace perfpipe::sites {
@@ -14,13 +15,13 @@ using unwind::FramePointer;
 
 // HotSpot's interpreter moves the return address to make room for locals, and saves its caller's
 // stack pointer below its frame record. A compiled caller is unwound from that.
+template <class Arch>
 CfiRow hotspot_interpreter_row() {
-  using unwind::X86_64;
-  CfiRow row = X86_64::frame_pointer_row();
-  const DwarfExpression saved = {{DW_OP_breg0 + X86_64::kFramePointer, static_cast<u64>(-8)},
+  CfiRow row = Arch::frame_pointer_row();
+  const DwarfExpression saved = {{DW_OP_breg0 + Arch::kFramePointer, static_cast<u64>(-8)},
                                  {.code = DW_OP_deref, .position = 2}};
   row.unusual =
-      std::make_shared<CfiRow::Unusual>(CfiRow::Unusual{{}, {{X86_64::kStackPointer, saved}}});
+      std::make_shared<CfiRow::Unusual>(CfiRow::Unusual{{}, {{Arch::kStackPointer, saved}}});
   return row;
 }
 
@@ -103,6 +104,7 @@ std::optional<unwind::Rule> GeneratedRules::rule_from_body(unwind::CodeAddress a
   if (auto row = jit::unwind_row_at(*body_, at.lookup_address() - start_)) {
     rule.frame_pointer = architecture->frame_pointer_of(*row);
     rule.row = std::move(row);
+    if (reader_) reader_->review(rule, at, unwind::Extent{start_, start_ + size_});
   }
   return rule.row ? std::optional(rule) : std::nullopt;
 }
@@ -112,7 +114,9 @@ unwind::Rule GeneratedRules::rule_by_habit(unwind::CodeAddress at) const {
   const bool is_hotspot = habits_.frames == Frames::kHotSpot;
   if (is_interpreter_) {
     rule.frame_pointer = FramePointer::kKept;
-    if (body_ && body_->machine == EM_X86_64) rule.row = hotspot_interpreter_row();
+    const u16 machine = body_ ? body_->machine : EM_NONE;
+    if (machine == EM_X86_64) rule.row = hotspot_interpreter_row<unwind::X86_64>();
+    if (machine == EM_AARCH64) rule.row = hotspot_interpreter_row<unwind::Aarch64>();
   } else if (replaces_frame_) {
     rule.frame_pointer = FramePointer::kOuter;
   } else if (is_hotspot && !habits_.preserves_frame_pointers.value_or(!at.interrupted)) {

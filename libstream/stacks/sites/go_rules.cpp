@@ -14,7 +14,8 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 }
 
 bool starts_go_stack(std::string_view name) {
-  return is_one_of(name, {"runtime.goexit", "runtime.mstart", "runtime.rt0_go"});
+  return is_one_of(name, {"runtime.goexit", "runtime.mstart", "runtime.rt0_go"}) ||
+         name.starts_with("_rt0_arm64_linux");
 }
 
 // This is for programs whose table does not say.
@@ -35,9 +36,10 @@ bool is_injected(std::string_view name) {
 std::optional<u32> GoRules::frame_size(u64 address) {
   if (table_ != nullptr) return table_->frame_size(ElfAddress{address});
   const auto row = cfi_.debug_frame_row_at(ElfAddress{address});
+  const i32 pushed_by_call = code_.architecture().go_row(0, {}, {}).cfa_offset;
   const bool is_plain = row && row->cfa_register == code_.architecture().stack_pointer &&
-                        row->cfa_offset >= CfiRow::kWordSize;
-  return is_plain ? std::optional<u32>(row->cfa_offset - CfiRow::kWordSize) : std::nullopt;
+                        row->cfa_offset >= pushed_by_call;
+  return is_plain ? std::optional<u32>(row->cfa_offset - pushed_by_call) : std::nullopt;
 }
 
 std::optional<Rule> GoRules::rule_at(CodeAddress at) {
@@ -60,7 +62,7 @@ std::optional<Rule> GoRules::rule_at(CodeAddress at) {
   Rule rule{.row = at.interrupted
                        ? architecture.go_row(*size, code_.before(at.ip), code_.from(at.ip))
                        : architecture.go_row(*size, {}, {})};
-  rule.row->is_signal_frame = is_injected(function.name);
+  if (is_injected(function.name)) rule.row = architecture.go_injected_row(*rule.row);
   rule.frame_pointer = rule.row->has_frame_record ? FramePointer::kKept : FramePointer::kOuter;
   if (function.name == "runtime.newstack") {
     // From here the goroutine is given up, and may soon be running on another thread.
@@ -101,8 +103,8 @@ std::optional<CfiRow> GoRules::row_past_c_code(u32 size_of_callback) {
   if (!stand_in) return std::nullopt;
   // A stand-in without a frame is only a return, and has ended by then.
   const u32 size = frame_size(static_cast<u64>(*stand_in) + kPastPrologue).value_or(0);
-  CfiRow row = code_.architecture().go_row(0, {}, {});
-  row.cfa_offset += static_cast<i32>(size_of_callback + CfiRow::kWordSize + size);
+  CfiRow row = code_.architecture().go_row(size, {}, {});
+  row.cfa_offset += code_.architecture().go_row(size_of_callback, {}, {}).cfa_offset;
   return row;
 }
 

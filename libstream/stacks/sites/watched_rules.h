@@ -20,6 +20,9 @@ class WatchedRules final : public CodeRules {
   std::vector<FileOffset> calls_to(const Frame& frame, FileOffset target) override {
     return ask(&CodeRules::calls_to, frame, target);
   }
+  std::vector<i64> calls_in_callee(const Frame& frame) override {
+    return ask(&CodeRules::calls_in_callee, frame);
+  }
   std::optional<FileOffset> skipped_caller(const Frame* inner, const Frame& frame,
                                            const Frame* outer) override {
     return ask(&CodeRules::skipped_caller, inner, frame, outer);

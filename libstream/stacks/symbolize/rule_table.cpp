@@ -26,6 +26,8 @@ const unwind::Rule& RuleTable::rule_of(SiteId id) {
     rule->site = id;
     rule->is_mapped = site.frame.dso_off.has_value();
     rule->is_generated = site.frame.jit;
+    rule->has_live_link |=
+        site.frame.interrupted && rule->row && unwind::leaves_link_in_register(*rule->row);
     if (site.frame.jit && site.frame.interrupted && site.symbols != nullptr && !rule->row) {
       constexpr u64 kLongestPrologue = 64;
       rule->is_past_prologue = site.symbols->name(site.frame).off > kLongestPrologue;
@@ -52,6 +54,13 @@ const CfiRow* RuleTable::spare_row(const unwind::Rule& rule) {
 bool RuleTable::is_call_to(const unwind::Rule& caller, const unwind::Rule& callee) {
   const auto offset = sites_[caller.site].frame.dso_off;
   return offset && std::ranges::binary_search(calls_.between(caller.site, callee.site), *offset);
+}
+
+std::span<const i64> RuleTable::calls_in_callee(const unwind::Rule& caller) {
+  const auto [known, is_new] = calls_in_callees_.try_emplace(caller.site);
+  const sites::Site& site = sites_[caller.site];
+  if (is_new && site.rules != nullptr) known->second = site.rules->calls_in_callee(site.frame);
+  return known->second;
 }
 
 SiteId RuleTable::with_gap(SiteId id) {

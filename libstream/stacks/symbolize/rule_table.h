@@ -38,6 +38,10 @@ class RuleTable final : public unwind::RuleSource {
     return role_of(rule.site) != sites::Role::kOrdinary;
   }
   bool is_call_to(const unwind::Rule& caller, const unwind::Rule& callee) override;
+  bool are_in_one_function(const unwind::Rule& a, const unwind::Rule& b) override {
+    return calls_.are_in_one_function(a.site, b.site);
+  }
+  std::span<const i64> calls_in_callee(const unwind::Rule& caller) override;
   SiteId with_gap(SiteId site) override;
 
   // A site that is marked with a gap has the rule of the plain one.
@@ -72,6 +76,7 @@ class RuleTable final : public unwind::RuleSource {
   sites::BySite<std::optional<sites::Role>> roles_;
   sites::BySite<std::optional<SiteId>> with_gap_;
   HashMap<SiteId, std::unique_ptr<const CfiRow>> spare_rows_;
+  HashMap<SiteId, std::vector<i64>> calls_in_callees_;
 };
 
 }  // namespace perfpipe::symbolize

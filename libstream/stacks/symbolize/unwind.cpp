@@ -198,8 +198,10 @@ std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& ch
   const size_t first = stack_.size();
   const unwind::Rule& leaf = rules_.rule_at({chain.user.front(), true});
   stack_.emplace_back() = {chain.user.front(), leaf.site};
-  const unwind::Outcome outcome =
-      unwind::follow_chain(chain.user.subspan(1), {.last = &leaf}, false, rules_, stack_);
+  const unwind::Rule* caller =
+      leaf.has_live_link && leaf.is_skipped_by_chains() ? add_caller_from_link(sample) : nullptr;
+  const unwind::Outcome outcome = unwind::follow_chain(
+      chain.user.subspan(1), {.last = caller ? caller : &leaf}, caller != nullptr, rules_, stack_);
   if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
   may_have_gap_ = outcome.gap != nullptr;
   if (may_have_gap_ && outcome.gap->frame_pointer == FramePointer::kOuter) {
@@ -216,6 +218,19 @@ std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& ch
     if (rule.is_mapped) return is_at_hand(rule) ? std::optional(flaw) : std::nullopt;
   }
   return std::nullopt;
+}
+
+// A chain skips the caller of a leaf that has no frame record, and the link register supplies it.
+const unwind::Rule* Unwind::add_caller_from_link(const Sample& sample) {
+  const auto* architecture = unwind::Architecture::of(sample.regs.abi);
+  if (architecture == nullptr || !architecture->link_register) return nullptr;
+  const auto link = sample.regs.get(*architecture->link_register);
+  if (!link) return nullptr;
+  const Address ip = architecture->without_signature(*link, rules_);
+  const unwind::Rule& caller = rules_.rule_at({ip, false});
+  if (!caller.can_be_caller()) return nullptr;
+  stack_.emplace_back() = {ip, caller.site};
+  return &caller;
 }
 
 Cause Unwind::cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain) {

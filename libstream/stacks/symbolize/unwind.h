@@ -42,6 +42,7 @@ class Unwind final : public Stage {
   std::optional<Flaw> walk(const unwind::Architecture& architecture, const Sample& sample,
                            const Chain& chain, Address ip);
   std::optional<Flaw> follow(const Sample& sample, const Chain& chain);
+  const unwind::Rule* add_caller_from_link(const Sample& sample);
   void explain(const Sample& sample, size_t first, unwind::Ending ending);
   bool move_to_exact_leaf(const Sample& sample);
   Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "stacks/unwind/walk.h"
+#include "stacks/unwind/aarch64/aarch64.h"
+#include "stacks/unwind/aarch64_review.h"
+#include "stacks/unwind/walk_with_link.h"
 #include "stacks/unwind/x86_64/i386.h"
 #include "stacks/unwind/x86_64/x86_64.h"
 
@@ -21,6 +23,15 @@ class ReaderOf final : public CodeReader {
 
   std::optional<CfiRow> row_from_entry(CodeAddress at, Extent function) override {
     return behind_.row_at(at.lookup_address(), function.start, function.end);
+  }
+
+  void review(Rule& rule, CodeAddress at, std::optional<Extent> function) override {
+    if constexpr (WithLink<Arch>) {
+      const u64 address = at.lookup_address();
+      const auto found = function ? behind_.find(address, function->start, function->end)
+                                  : behind_.find_from_likely_entry(address);
+      if (found) review_rule(rule, *found, at);
+    }
   }
 
  private:
@@ -57,6 +68,7 @@ constexpr Architecture for_copies(u16 elf_machine) {
   result.planted_row = Arch::planted_row;
   result.signal_return_row = Arch::signal_return_row;
   result.go_row = Arch::go_row;
+  result.go_injected_row = Arch::go_injected_row;
   result.may_have_switched_stacks = Arch::may_have_switched_stacks;
   result.call_target = Arch::call_target;
   result.calls_to = Arch::calls_to;
@@ -64,10 +76,15 @@ constexpr Architecture for_copies(u16 elf_machine) {
   result.perf_program_counter = Arch::kPerfNumbers[Arch::kProgramCounter];
   result.stack_pointer = Arch::kStackPointer;
   result.frame_pointer = Arch::kFramePointer;
+  if constexpr (WithLink<Arch>) {
+    result.link_register = Arch::kLinkRegister;
+    result.without_signature = Walk<Arch>::without_signature;
+  }
   return result;
 }
 
-constexpr std::array kArchitectures = {for_copies<X86_64>(EM_X86_64), for_chains<I386>(EM_386)};
+constexpr std::array kArchitectures = {for_copies<X86_64>(EM_X86_64),
+                                       for_copies<Aarch64>(EM_AARCH64), for_chains<I386>(EM_386)};
 
 template <class Key>
 const Architecture* find(Key key, Key Architecture::*member) {

@@ -23,6 +23,7 @@ struct Architecture {
   std::optional<CfiRow> (*planted_row)(Bytes code);
   std::optional<CfiRow> (*signal_return_row)(Bytes before, Bytes code);
   CfiRow (*go_row)(u32 frame_size, Bytes before, Bytes code);
+  CfiRow (*go_injected_row)(CfiRow row);
   bool (*may_have_switched_stacks)(Bytes before);
   std::optional<u64> (*call_target)(Bytes before, u64 return_address);
   std::vector<u64> (*calls_to)(Bytes code, u64 address, u64 target);
@@ -30,6 +31,10 @@ struct Architecture {
   u8 perf_program_counter;
   u8 stack_pointer;  // these two by their DWARF numbers
   u8 frame_pointer;
+
+  // These two are there only with a link register, which has perf's number.
+  std::optional<u8> link_register;
+  Address (*without_signature)(u64 word, RuleSource& rules);
 
   FramePointer frame_pointer_of(const CfiRow& row) const {
     return keeps_frame_pointer(row) ? FramePointer::kKept : FramePointer::kNotKept;

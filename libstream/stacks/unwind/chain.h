@@ -17,7 +17,8 @@ Outcome follow_chain(std::span<const u64> callers, Outcome outcome, bool is_in_d
   };
   const Rule* rule = outcome.last;
   const Rule* fresh_gap = nullptr;  // of the frame before the last
-  for (const Address ip : callers) {
+  for (size_t next = 0; next < callers.size(); ++next) {
+    const Address ip = callers[next];
     if (is_root(*rule) || rule->frame_pointer == FramePointer::kStale) break;
     const bool skips = rule->is_skipped_by_chains();
     is_in_doubt |= skips;
@@ -28,7 +29,11 @@ Outcome follow_chain(std::span<const u64> callers, Outcome outcome, bool is_in_d
     if (!caller.may_be_returned_to || (!caller.is_mapped && is_in_doubt)) break;
     if (fresh_gap != nullptr) outcome.gap = fresh_gap;
     fresh_gap = skips ? rule : nullptr;
-    if (skips) frames.back().site = rules.with_gap(rule->site);
+    if (skips) {
+      frames.back().site = rules.with_gap(rule->site);
+      // On arm64 a signal frame lists the link register, which the next record may hold too.
+      if (rule->is_planted && next + 1 < callers.size() && callers[next + 1] == ip) ++next;
+    }
     frames.emplace_back() = {ip, caller.site};
     rule = &caller;
   }

@@ -10,10 +10,15 @@ Rule CodeReader::rule_at(CodeAddress at, std::optional<Extent> function) {
   rule.may_be_returned_to =
       at.interrupted || architecture_.follows_call(code_.substr(0, at.ip - address_));
   const bool has_record = from_entry && from_entry->has_frame_record;
-  rule.row = has_record ? by_frame_pointer(*from_entry) : best_of(at, from_entry);
+  // With a link register the stack pointer is as good a base, and a blocked thread shows no other.
+  const bool is_enough = architecture_.link_register && uses_stack_pointer(from_entry);
+  rule.row = !has_record ? best_of(at, from_entry)
+             : is_enough ? from_entry
+                         : by_frame_pointer(*from_entry);
   if (!rule.row && !function && rule.may_be_returned_to) rule.row = row_from_likely_entry(at);
   rule.frame_pointer =
       rule.row ? architecture_.frame_pointer_of(*rule.row) : FramePointer::kNotKept;
+  if (rule.row) review(rule, at, function);
   return rule;
 }
 

@@ -22,6 +22,9 @@ class CodeReader {
   // the function has moved that by an amount that its instructions do not tell.
   virtual std::optional<CfiRow> row_from_entry(CodeAddress at, Extent function) = 0;
 
+  // Completes a rule that has a row, on an architecture whose rows do not tell all.
+  virtual void review(Rule& rule, CodeAddress at, std::optional<Extent> function) = 0;
+
  protected:
   CodeReader(const Architecture& architecture, Bytes code, u64 address)
       : architecture_(architecture), code_(code), address_(address) {}

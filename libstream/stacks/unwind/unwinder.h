@@ -4,6 +4,7 @@
 // A step to a caller needs evidence, and a stack is whole only if it ends at a known root.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,13 @@ enum class FramePointer : u8 {
   kStale,    // a record on a stack that the thread has left for good
 };
 
+// Whether the row has no rule for the return address, which a link register then holds.
+inline bool leaves_link_in_register(const CfiRow& row) {
+  const auto is_for_it = [&](const auto& rule) { return rule.reg == row.return_column; };
+  return !row.is_outermost && !(row.saved_count > 0 && is_for_it(row.saved[0])) &&
+         !(row.unusual && std::ranges::any_of(row.unusual->registers, is_for_it));
+}
+
 // What is known about the code at an address.
 struct Rule {
   SiteId site{};
@@ -50,6 +58,7 @@ struct Rule {
   bool jumps_out = false;          // the row leads past callers, as that of longjmp does
   bool switched_stacks = false;    // its caller is on another stack
   bool has_only_chains = false;    // stack copies of its architecture cannot be unwound
+  bool has_live_link = false;      // the link register holds the return address
   FramePointer frame_pointer = FramePointer::kUnknown;
   std::optional<CfiRow> row;  // with none, the frame pointer is the only way on
 
@@ -79,6 +88,10 @@ class RuleSource {
   virtual bool starts_stack(const Rule& rule) = 0;
   // Whether the return address `caller` follows a direct call to the function of `callee`.
   virtual bool is_call_to(const Rule& caller, const Rule& callee) = 0;
+  // These two serve only architectures with a link register.
+  virtual bool are_in_one_function(const Rule& /*a*/, const Rule& /*b*/) { return false; }
+  // See CodeRules.
+  virtual std::span<const i64> calls_in_callee(const Rule& /*caller*/) { return {}; }
   // The same site, marked as lacking its caller.
   virtual SiteId with_gap(SiteId site) = 0;
 };

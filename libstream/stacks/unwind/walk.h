@@ -9,12 +9,19 @@
 namespace perfpipe::unwind {
 
 template <class Arch>
+concept WithLink = requires {
+  Arch::kLinkRegister;
+};
+
+template <class Arch>
 class Walk {
  public:
   // Appends the stack to `frames`, innermost first.
   static Outcome run(const UserState& state, RuleSource& rules, std::vector<SiteEntry>& frames) {
     return Walk(state, rules, frames).from({state.ip, true});
   }
+
+  static Address without_signature(u64 word, RuleSource& rules);
 
  private:
   // A copy holds under 64 KB and a call takes 8 bytes, so only a loop through signal frames gets
@@ -50,7 +57,7 @@ class Walk {
       stack_.prefetch_above(stack_pointer());
       registers_.set(Arch::kProgramCounter, here.ip);  // PLT rules compute with it
 
-      Step step = rule->row ? plan(*rule->row, here) : plan_by_frame_pointer(*rule, here);
+      Step step = plan_by_rule(*rule, here);
       if (step.caller == nullptr) [[unlikely]] {
         if (step.failure == Ending::kNoWayOn) step = plan_otherwise(*rule, here);
         if (step.caller == nullptr) {
@@ -61,6 +68,7 @@ class Walk {
         frames_.back().site = rules_.with_gap(rule->site);
         gap = rule;
       }
+      if constexpr (WithLink<Arch>) note_step_with_link(step, *rule);
       restore_caller(step);
       here = {step.return_address, step.row->is_signal_frame};
       rule = step.caller;
@@ -69,6 +77,16 @@ class Walk {
   }
 
   Address stack_pointer() const { return registers_[Arch::kStackPointer]; }
+
+  static const CfiRow& frame_pointer_row() {
+    static const CfiRow row = Arch::frame_pointer_row();
+    return row;
+  }
+
+  Step plan_by_rule(const Rule& rule, CodeAddress here) {
+    if constexpr (WithLink<Arch>) return plan_with_link(rule, here);
+    return rule.row ? plan(*rule.row, here) : plan_by_frame_pointer(rule, here);
+  }
 
   Step plan(const CfiRow& row, CodeAddress here) {
     Address cfa = row.cfa_offset;
@@ -92,15 +110,23 @@ class Walk {
     } else if (const auto value = unsaved_return_address(row, cfa, here)) {
       ip = *value;
     } else {
-      return {cfa > stack_pointer() ? Ending::kCopyEnded : Ending::kNoWayOn};
+      const bool is_beyond = cfa > stack_pointer() && !leaves_link_in_register(row);
+      return {is_beyond ? Ending::kCopyEnded : Ending::kNoWayOn};
     }
 
-    ip = Arch::clean(ip);
+    if constexpr (WithLink<Arch>) ip = without_signature(ip, rules_);
     const Rule& caller = rules_.rule_at({ip, row.is_signal_frame});
     return {Ending::kNoWayOn, caller.can_be_caller() ? &caller : nullptr, &row, cfa, ip};
   }
 
   Step plan_otherwise(const Rule& rule, CodeAddress here) {
+    if (!has_exact_stack_pointer_) return {};
+    if constexpr (WithLink<Arch>) {
+      if (rule.row && rule.has_live_link && !registers_.knows(Arch::kLinkRegister) &&
+          rule.row->cfa_register == Arch::kStackPointer) {
+        return plan_without_link(rule, here);
+      }
+    }
     if (const CfiRow* spare = rules_.spare_row(rule)) return plan(*spare, here);
     const bool lacks_record = rule.row && rule.frame_pointer == FramePointer::kKept &&
                               !registers_.knows(Arch::kFramePointer);
@@ -149,9 +175,8 @@ class Walk {
   }
 
   Step plan_by_frame_pointer(const Rule& rule, CodeAddress here) {
-    static const CfiRow row = Arch::frame_pointer_row();
     if (rule.frame_pointer == FramePointer::kStale) return {};
-    Step step = plan(row, here);
+    Step step = plan(frame_pointer_row(), here);
     if (rule.frame_pointer == FramePointer::kKept) return step;
     if (rule.frame_pointer == FramePointer::kOuter) {
       step.may_skip = true;
@@ -166,6 +191,7 @@ class Walk {
 
   // The frame record is the function's own if no call has left a return address below it.
   bool may_lack_frame(const Rule& rule, CodeAddress here) {
+    if constexpr (WithLink<Arch>) return may_lack_frame_with_link(rule, here);
     constexpr u64 kWord = CfiRow::kWordSize;
     const Address top = stack_pointer();
     const Address record = registers_[Arch::kFramePointer];
@@ -208,22 +234,34 @@ class Walk {
   }
 
   // Goes on along the kernel's chain, if it passes through the frame at which the copy failed.
-  // Addresses repeat under recursion, so the place is found by retracing the kernel's steps.
   Outcome splice(Outcome failed) {
     const Rule& rule = *failed.last;
     const bool is_sound = failed.ending != Ending::kNoWayOn &&
                           rule.frame_pointer != FramePointer::kNotKept &&
-                          registers_.knows(Arch::kFramePointer);
+                          (WithLink<Arch> || registers_.knows(Arch::kFramePointer));
     if (rule.switched_stacks) failed.ending = Ending::kOtherStack;
     if (!is_sound) return failed;
+    const size_t next = WithLink<Arch> ? next_in_chain_ : retrace_chain();
+    if (next >= chain_.size()) return failed;
+    return follow_chain(chain_.subspan(next), failed, true, rules_, frames_);
+  }
+
+  // Addresses repeat under recursion, so the place is found by retracing the kernel's steps.
+  size_t retrace_chain() const {
     size_t next = 1;
     std::optional<Address> link = first_frame_pointer_;
     for (; link && link != registers_[Arch::kFramePointer] && next < chain_.size(); ++next) {
       link = stack_.word_at(*link);
     }
-    if (!link || next >= chain_.size()) return failed;
-    return follow_chain(chain_.subspan(next), failed, true, rules_, frames_);
+    return link ? next : chain_.size();
   }
+
+  // These are in walk_with_link.h.
+  Step plan_with_link(const Rule& rule, CodeAddress here);
+  Step plan_without_link(const Rule& rule, CodeAddress here);
+  bool may_lack_frame_with_link(const Rule& rule, CodeAddress here);
+  bool link_shows_other_caller(const Rule& rule);
+  void note_step_with_link(const Step& step, const Rule& rule);
 
   static constexpr u64 kPageSize = 4096;
 
@@ -234,6 +272,8 @@ class Walk {
   StackCopy stack_;
   std::optional<Address> first_frame_pointer_;
   bool has_proved_frame_pointer_ = false;  // in the last frame of code that is not at hand
+  bool has_exact_stack_pointer_ = true;
+  size_t next_in_chain_ = 1;
 };
 
 }  // namespace perfpipe::unwind

@@ -7,7 +7,9 @@
 
 #include "base/cursor.h"
 #include "event/cpu_mode.h"
+#include "record/events/sampled_registers.h"
 #include "record/stream/sample_trimmer.h"
+#include "record/stream/stack_end.h"
 
 namespace perfpipe::recorder {
 namespace {
@@ -29,7 +31,7 @@ constexpr Address kKernelCode = 0xffffffff81000000;
 constexpr u64 kLocal = 0x6c61636f6c;
 constexpr u64 kSecret = 0x2121746572636573;
 constexpr u64 kLastField = 0x5a5a;
-constexpr size_t kRegisterCount = std::popcount(kUserRegisters);
+constexpr size_t kRegisterCount = std::popcount(kX86Registers.all);
 
 constexpr Address at_word(size_t index) { return kStack + 8 * index; }
 
@@ -60,7 +62,7 @@ Stacks trimmed(const Stacks& stacks) {
   std::string out;
   perf_event_attr attr{};
   attr.sample_type = kSampleType;
-  attr.sample_regs_user = kUserRegisters;
+  attr.sample_regs_user = kX86Registers.all;
   append_trimmed_sample(native_record(sample_of(stacks)), attr, code, out);
 
   EXPECT_EQ(load<perf_event_header>(out.data()).size, out.size());
@@ -115,6 +117,25 @@ TEST(Trimming, NoCutOfTheCopyLetsTheEnvironmentThrough) {
 TEST(Trimming, ACopyOfTheAuxiliaryVectorIsNoEnd) {
   const Words copy = {AT_PAGESZ, 4096, AT_CLKTCK, 100, AT_RANDOM, at_word(9000), kCode + 2};
   EXPECT_THAT(trimmed({below_environment(copy)}).stack, Contains(kCode + 2));
+}
+
+StackEnd arm64_end_of(const Words& stack) {
+  return find_stack_end({kStack, bytes_of(stack.data(), stack.size()), true}, kPid, kTid);
+}
+
+TEST(Trimming, OnArm64AThreadsStackEndsBelowItsListOfRobustMutexes) {
+  Words stack(4 + 0xd0 / 8);
+  stack.insert(stack.end(), {kTid, 0, at_word(stack.size() + 2), static_cast<u64>(-32), kSecret});
+  EXPECT_EQ(arm64_end_of(stack).kind, StackEnd::Kind::kRoot);
+  EXPECT_EQ(arm64_end_of(stack).address, at_word(4));
+}
+
+TEST(Trimming, OnArm64AnAlternateStackEndsWithTheInterruptedRegisters) {
+  Words stack = {0, 0, kStack, 0, 4096};
+  stack.resize(464 / 8);
+  stack.insert(stack.end(), {0x210'46508001, kSecret});
+  EXPECT_EQ(arm64_end_of(stack).kind, StackEnd::Kind::kSignalStack);
+  EXPECT_EQ(arm64_end_of(stack).address, kStack + 448);
 }
 
 TEST(Trimming, AThreadsStackEndsAtItsControlBlock) {

@@ -53,6 +53,11 @@ struct X86_64 {
   static std::optional<CfiRow> signal_return_row(Bytes before, Bytes code);
   // For compiled Go, which lists how much of the stack a function has taken at each address.
   static CfiRow go_row(u32 frame_size, Bytes before, Bytes code);
+  // For a function that Go's signal handler has made the interrupted instruction seem to call.
+  static CfiRow go_injected_row(CfiRow row) {
+    row.is_signal_frame = true;
+    return row;
+  }
 };
 
 }  // namespace perfpipe::unwind

@@ -1,0 +1,3 @@
+#include "burn.h"
+
+void in_library(void) { BURN(); }
