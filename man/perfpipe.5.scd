@@ -15,8 +15,8 @@ pcap-rec opens its stream with a *sample_time* feature of zeros, and closes it w
 the recording's span. A stream that has the first and lacks the second is damaged. perf's own pipes
 promise no end, and are whole if they stop between records.
 
-samply 0.13 reads no recording in pipe mode, whoever wrote it, and says "NoAttributes". Give it the
-file that *perf inject -i* _OURS_ *-o* _FILE_ writes.
+samply 0.13 reads no recording in pipe mode, whoever wrote it, and says "NoAttributes". Its viewer, the
+Firefox Profiler, opens the text that *pscript* writes.
 
 # NDJSON
 

@@ -7,9 +7,8 @@ namespace {
 
 // Shows how `command` would be given this input.
 std::string reading(std::string_view command, const io::Input& input) {
-  const bool is_named = input.is_regular_file() || input.is_directory();
-  return is_named && input.name() != "standard input" ? fmt::format("{} {}", command, input.name())
-                                                      : fmt::format("... | {}", command);
+  const bool is_named = input.is_on_disk() && input.name() != "standard input";
+  return is_named ? fmt::format("{} {}", command, input.name()) : fmt::format("... | {}", command);
 }
 
 }  // namespace

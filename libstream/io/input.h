@@ -30,6 +30,9 @@ class Input {
   const Fd& fd() const { return fd_; }
   bool is_regular_file() const { return S_ISREG(status_.st_mode); }
   bool is_directory() const { return S_ISDIR(status_.st_mode); }
+  bool is_on_disk() const {
+    return compressed_ ? compressed_->is_on_disk() : is_regular_file() || is_directory();
+  }
   // The offset counts the bytes that have been consumed.
   u64 offset() const { return offset_; }
 

@@ -44,7 +44,7 @@ true_stacks() {
 
 @test "a blocked function without a frame has its caller, though the link register is not known" {
   for recording in {gcc,clang}.waits; do
-    stacks_of "$recording"
+    psym --symfs "$BATS_FILE_TMPDIR" "$BATS_FILE_TMPDIR/$recording" | pfold >folded
     grep -E ';_start;main;waiting;sleeper;asleep;.*\[blocked\] ' folded
   done
 }

@@ -86,7 +86,7 @@ recording() {
 
 @test "another architecture's stack copy is left alone, and that is said" {
   echo '{"type":"sample","event":"e","pid":1,"tid":1,"mode":"user","callchain":["user","0x1","0x9"],
-    "regs":{"abi":"aarch64","pc":"0x1"},"user_stack":"00"}' >in
+    "regs":{"abi":"arm","pc":"0x1"},"user_stack":"00"}' >in
   run -0 psym -o out in
   [[ $output == *"call chains only"* ]]
   [ "$(jq -c '[.stack[].ip]' out)" = '["0x1","0x9"]' ]

@@ -54,7 +54,7 @@ is_gone_after_interrupt() {
 @test "a note above the events is damage, and the events are still read" {
   { echo '# from web1' && samples 2; } >noted
   run -3 --separate-stderr pfold noted
-  [ "$output" = "app;f 10" ]
+  [[ $output == "# perfpipe: incomplete"*$'\napp;f 10' ]]
   # shellcheck disable=SC2154 # set by run
   [[ $stderr == *"noted is damaged at line 1"* ]]
 }
@@ -82,7 +82,7 @@ is_gone_after_interrupt() {
   run -3 psym -o out in
   [[ $output == *"in is damaged at line 3"* ]]
   run -3 --separate-stderr pfold out
-  [ "$output" = "app;f 15" ]
+  [[ $output == "# perfpipe: incomplete"*$'\napp;f 15' ]]
 }
 
 @test "NDJSON as jq, editors and Windows leave it folds the same" {

@@ -78,6 +78,7 @@ closing_line_agrees() {
 }
 
 @test "SIGUSR2 does not end a recording" {
+  # shellcheck disable=SC2016 # the command's shell expands it
   pcap-rec -o out.data -- sh -c 'kill -USR2 $PPID; ./subject spin 30'
   has_samples out.data '.stack[0].sym == "spin"'
 }

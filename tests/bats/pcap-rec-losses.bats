@@ -34,6 +34,7 @@ losses_with() {
 
 @test "a flood of data maps costs no sample and no name" {
   touch private-name
+  # shellcheck disable=SC2016 # the command's shell expands it
   pcap-rec -d -e page-faults:u -c 1 --call-graph none -o out.data -- \
     sh -c 'kill -STOP $PPID; ./subject maps 20000; ./subject faults 20; kill -CONT $PPID' 2>said
   grep 'maps of data were lost' said
@@ -82,6 +83,7 @@ losses_with() {
   cat "${pieces[@]:1}" >later.data
   fold_samples later.data
   share_at_least 80 '^subject;_start;.*;main;spin' folded
+  # shellcheck disable=SC2016 # the command's shell expands it
   pcap-rec --switch-output signal -o asked -- \
     sh -c 'kill -USR2 $PPID; until ls asked.* 2>/dev/null; do sleep 0.05; done'
   pieces=(asked.*)

@@ -154,6 +154,7 @@ start_threads() {
   start ./subject spin 60000
   local newcomer=$!
   start pcap-rec -G "${CGROUP##*/}" --no-cache -o out.data -- sh -c 'touch started; exec sleep 600'
+  # shellcheck disable=SC2030 # each test has its own
   RECORDER=$!
   eventually test -e started
   sh -c 'echo $$ >"$0/cgroup.procs"; ./subject spin; echo $$ >"$1/cgroup.procs"
@@ -186,6 +187,7 @@ start_threads() {
   start sleep 600
   start_recording -p "$idle,$!" --no-cache
   kill "$idle"
+  # shellcheck disable=SC2031 # start_recording sets it
   ticks() { awk '{ print $14 + $15 }' "/proc/$RECORDER/stat"; }
   local before
   before=$(ticks)

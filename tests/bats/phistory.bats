@@ -36,6 +36,8 @@ load history
   jq 'select(.type == "sample").window.start_ms' out | xargs | expect '60000 60000 69000'
   phistory put history out out
   folds_as history out
+  { cat out && phistory get history; } | "$ROOT/tests/validate-schemas" --complete >types
+  grep -cxE 'window|losses' types | expect 2
   run -1 psym --window 1s <(tail -n +2 in)
   [[ $output == *'needs the time of day'* ]]
 }

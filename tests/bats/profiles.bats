@@ -125,12 +125,3 @@ own_self() {
     run -1 pfold stub
   done
 }
-
-@test "samply takes our recording once perf inject has made a file of it" {
-  needs samply perf
-  needs_perf_events
-  pcap-rec -q --call-graph fp -o ours.data -- "$(compiled shares.c -O1 -g -fno-omit-frame-pointer)"
-  perf inject -i ours.data -o file.data
-  samply import --save-only -o profile.json file.data
-  jq -e '[.threads[].samples.length] | add > 0' profile.json
-}

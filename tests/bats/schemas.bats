@@ -16,7 +16,9 @@ validate() {
   head -c 300 "$BUILT/stacks.data" >cut.data
   run -3 pevt-decode -o lines "$BUILT"/* cut.data
   validate --complete <lines >types
-  basename -s .schema.json "$ROOT"/schemas/*.schema.json | grep -vx -e frame -e row | LC_ALL=C sort | diff - types
+  # Later stages write the others, and their own tests validate them.
+  basename -s .schema.json "$ROOT"/schemas/*.schema.json |
+    grep -vxE 'frame|row|annotation|losses|window' | LC_ALL=C sort | diff - types
 }
 
 @test "psym's output of every kind of record is valid" {

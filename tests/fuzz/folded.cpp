@@ -1,6 +1,7 @@
 // Any bytes are read as folded stacks, added up and written, or else refused.
 #include "base/error.h"
 #include "discard.h"
+#include "formats/folded/reader.h"
 #include "formats/folded/writer.h"
 #include "profile/aggregator.h"
 

@@ -23,7 +23,7 @@ struct Architecture {
   std::optional<CfiRow> (*planted_row)(Bytes code);
   std::optional<CfiRow> (*signal_return_row)(Bytes before, Bytes code);
   CfiRow (*go_row)(u32 frame_size, Bytes before, Bytes code);
-  CfiRow (*go_injected_row)(CfiRow row);
+  CfiRow (*go_injected_row)(const CfiRow& row);
   bool (*may_have_switched_stacks)(Bytes before);
   std::optional<u64> (*call_target)(Bytes before, u64 return_address);
   std::vector<u64> (*calls_to)(Bytes code, u64 address, u64 target);

@@ -24,7 +24,7 @@ std::string build_id_note(const std::string& id) {
 }
 
 TEST(LoadedModules, AreListedByTheirFilesWhereThoseAreKnown) {
-  const fs::path root = testing::TempDir() + "modules-" + std::to_string(getpid());
+  const fs::path root = ::testing::TempDir() + "modules-" + std::to_string(getpid());
   utsname system{};
   uname(&system);
   const std::string folder = std::string("/lib/modules/") + system.release;

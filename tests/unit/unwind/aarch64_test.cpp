@@ -10,7 +10,7 @@ namespace {
 
 using Program = std::vector<u32>;
 constexpr u32 kCall = 0x94000400;
-constexpr u32 kReturn = 0xd65f03c0;
+constexpr u32 kRet = 0xd65f03c0;
 constexpr u32 kNothing = 0xd503201f;
 constexpr u32 kPushRecord = 0xa9bf7bfd;  // stp x29, x30, [sp, -16]!
 constexpr u32 kPopRecord = 0xa8c17bfd;   // ldp x29, x30, [sp], 16
@@ -37,7 +37,7 @@ Rule reviewed(const Program& program, u64 index, const CfiRow& row) {
 TEST(Aarch64, FollowsAFrameThroughEveryInstruction) {
   // paciasp; stp x29, x30, [sp, -48]!; mov x29, sp; str x19, [sp, 16]; bl; and back again
   const Program program = {0xd503233f, 0xa9bd7bfd, kSetFramePointer, 0xf9000bf3, kCall,
-                           0xf9400bf3, 0xa8c37bfd, 0xd50323bf,       kReturn};
+                           0xf9400bf3, 0xa8c37bfd, 0xd50323bf,       kRet};
   for (u64 index = 0; index < program.size(); ++index) {
     const bool has_frame = index >= 2 && index <= 6;
     for (const bool has_symbol : {false, true}) {
@@ -62,7 +62,7 @@ TEST(Aarch64, FindsTheSizeOfALargeFrameInARegister) {
 TEST(Aarch64, AFrameOfUnknownSizeGoesByItsFramePointer) {
   // sub sp, sp, x0 and mov sp, x29 stand around the call.
   const Program program = {kPushRecord, kSetFramePointer, 0xcb2063ff, kCall,
-                           0x910003bf,  kPopRecord,       kReturn};
+                           0x910003bf,  kPopRecord,       kRet};
   for (const bool has_symbol : {false, true}) {
     const Rule rule = rule_before(program, 3, has_symbol);
     EXPECT_EQ(rule.row.value().cfa_register, Aarch64::kFramePointer);
@@ -79,18 +79,18 @@ TEST(Aarch64, TheHeaderOfAPltHasPushedTwoWords) {
 }
 
 TEST(Aarch64, TheNextFunctionIsNoWayToReturn) {
-  const Program program = {kPushRecord, kCall, kPushRecord, kCall, kPopRecord, kReturn};
+  const Program program = {kPushRecord, kCall, kPushRecord, kCall, kPopRecord, kRet};
   EXPECT_FALSE(rule_before(program, 1, false).row);
 }
 
 TEST(Aarch64, ATailCallEndsThePath) {
   // ldp x29, x30, [sp], 48; b, to a function with a smaller frame
-  const Program program = {0xa8c37bfd, 0x14000001, kPushRecord, kPopRecord, kReturn};
+  const Program program = {0xa8c37bfd, 0x14000001, kPushRecord, kPopRecord, kRet};
   EXPECT_EQ(Aarch64::return_slot_in(rule_before(program, 0, false).row.value()), -40);
 }
 
 TEST(Aarch64, ARowThatIgnoresTheEpilogueIsReplaced) {
-  const Program program = {kPushRecord, kSetFramePointer, kCall, kPopRecord, kReturn};
+  const Program program = {kPushRecord, kSetFramePointer, kCall, kPopRecord, kRet};
   const Rule rule = reviewed(program, 4, Aarch64::frame_pointer_row());
   EXPECT_EQ(rule.row->cfa_register, Aarch64::kStackPointer);
   EXPECT_EQ(rule.row->cfa_offset, 0);
@@ -98,7 +98,7 @@ TEST(Aarch64, ARowThatIgnoresTheEpilogueIsReplaced) {
 }
 
 TEST(Aarch64, ALinkRegisterThatWasLoadedFromElsewhereIsNoCaller) {
-  const Program program = {0xf9402c1e /* ldr x30, [x0, 88] */, kNothing, kReturn};
+  const Program program = {0xf9402c1e /* ldr x30, [x0, 88] */, kNothing, kRet};
   EXPECT_FALSE(reviewed(program, 1, aarch64::row_with_cfa(Aarch64::kStackPointer, 0)).row);
 }
 

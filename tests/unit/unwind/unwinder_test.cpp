@@ -3,8 +3,9 @@
 
 #include <map>
 
+#include "stacks/unwind/aarch64/aarch64.h"
 #include "stacks/unwind/architecture.h"
-#include "stacks/unwind/walk.h"
+#include "stacks/unwind/walk_with_link.h"
 #include "stacks/unwind/x86_64/x86_64.h"
 
 namespace perfpipe::unwind {
@@ -208,22 +209,19 @@ TEST_F(Unwinder, StopsInALoopOfFramePointers) {
   EXPECT_LE(ips.size(), 3);
 }
 
-// A machine whose calls leave a signed return address in bx.
-struct WithLinkRegister : X86_64 {
-  static Address clean(u64 return_address) { return return_address & 0xffff; }
-};
-
 TEST_F(Unwinder, TrustsALinkRegisterOnlyInTheInterruptedFrame) {
   CfiRow leaf;
-  leaf.cfa_register = kSp;
-  leaf.return_column = kBx;
+  leaf.cfa_register = Aarch64::kStackPointer;
+  leaf.return_column = Aarch64::kLinkRegister;
   CfiRow saves_link = leaf;
   saves_link.cfa_offset = 8;
-  saves_link.saved[saves_link.saved_count++] = {kBx, -1};
+  saves_link.saved[saves_link.saved_count++] = {Aarch64::kLinkRegister, -1};
   function(0x100, leaf);
   function(0x200, saves_link);
-  registers.set(1, 0xab0210);
-  EXPECT_EQ(run<WithLinkRegister>(0x110, 0, {0xcd0120}), Ending::kNoWayOn);
+  // Both return addresses are signed.
+  registers.set(Aarch64::kStackPointer, kTop);
+  registers.set(Aarch64::kLinkRegister, 0x002b'0000'0000'0210);
+  EXPECT_EQ(run<Aarch64>(0x110, 0, {0x004d'0000'0000'0120}), Ending::kNoWayOn);
   EXPECT_THAT(ips, ElementsAre(0x110, 0x210, 0x120));
 }
 

@@ -17,7 +17,9 @@ class Story final : Sink {
   explicit Story(bool sees_kernel = false) {
     for (char letter = 'a'; letter <= 'z'; ++letter) {
       objects_.push_back({std::string(1, letter), {}, {}});
-      sites_.add({.frame = {.object = &objects_.back()}});
+      sites::Site site;
+      site.frame.object = &objects_.back();
+      sites_.add(site);
     }
     waits_.on_record(Record("attr", {{"event", "cpu-clock"},
                                      {"pmu_type", u64{1}},

@@ -154,7 +154,7 @@ CfiRow Aarch64::go_row(u32 frame_size, Bytes before, Bytes code) {
 }
 
 // The signal handler has pushed the link register, and put the interrupted address in its place.
-CfiRow Aarch64::go_injected_row(CfiRow row) {
+CfiRow Aarch64::go_injected_row(const CfiRow& row) {
   constexpr i32 kPushed = 16;
   CfiRow injected = aarch64::row_with_cfa(kStackPointer, row.cfa_offset + kPushed);
   injected.return_column = kProgramCounter;

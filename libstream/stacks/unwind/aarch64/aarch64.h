@@ -49,7 +49,7 @@ struct Aarch64 {
   static std::optional<CfiRow> planted_row(Bytes code);
   static std::optional<CfiRow> signal_return_row(Bytes before, Bytes code);
   static CfiRow go_row(u32 frame_size, Bytes before, Bytes code);
-  static CfiRow go_injected_row(CfiRow row);
+  static CfiRow go_injected_row(const CfiRow& row);
 };
 
 }  // namespace perfpipe::unwind

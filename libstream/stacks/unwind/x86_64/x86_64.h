@@ -54,9 +54,10 @@ struct X86_64 {
   // For compiled Go, which lists how much of the stack a function has taken at each address.
   static CfiRow go_row(u32 frame_size, Bytes before, Bytes code);
   // For a function that Go's signal handler has made the interrupted instruction seem to call.
-  static CfiRow go_injected_row(CfiRow row) {
-    row.is_signal_frame = true;
-    return row;
+  static CfiRow go_injected_row(const CfiRow& row) {
+    CfiRow injected = row;
+    injected.is_signal_frame = true;
+    return injected;
   }
 };
 

@@ -129,6 +129,7 @@ void select_sums(Connection& connection, const Query& query, Answer& answer) {
 
 void select_labels(Connection& connection, const Query& query, LabelList& list) {
   std::vector<std::string> of_source;
+  of_source.reserve(std::size(kSourceLabels));
   for (const auto& [name, value] : kSourceLabels)
     of_source.push_back(fmt::format("concat('{0}=', {0})", name));
   Reply reply(connection.run(
