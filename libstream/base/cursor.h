@@ -64,7 +64,8 @@ class Cursor {
 
   // Takes a string and the NUL that ends it.
   std::string_view c_string(const char* field) {
-    const size_t size = std::min(rest_.find('\0'), rest_.size());
+    const size_t size = rest_.find('\0');
+    if (size == Bytes::npos) throw_overrun(rest_.size() + 1, 1, field);
     return take(size + 1, field).substr(0, size);
   }
 

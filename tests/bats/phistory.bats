@@ -25,7 +25,7 @@ load history
 
 @test "a window has the losses of its own time, and needs a clock" {
   {
-    echo '{"type":"feature","name":"clock_data","value":{"wall_clock_ns":60000000000,"clockid_time_ns":0}}'
+    echo '{"type":"feature","name":"clock_data","value":{"version":1,"clockid":1,"wall_clock_ns":60000000000,"clockid_time_ns":0}}'
     echo '{"type":"sample","event":"e","time":1,"ip":"0x1"}'
     echo '{"type":"lost_samples","time":1500000000,"lost":7}'
     echo '{"type":"sample","event":"e","time":9000000000,"ip":"0x1"}'

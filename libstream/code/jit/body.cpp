@@ -14,8 +14,7 @@ namespace {
 using namespace std::string_view_literals;
 
 std::vector<Position> inlines_at(const Body& body, u64 offset) {
-  // A record's size has 32 bits. Without that bound, GCC warns of a string that fills all memory.
-  Cursor in(Bytes(body.inline_record).substr(0, ~u32{0}), body.order);
+  Cursor in(body.inline_record, body.order);
   std::vector<Position> methods;
   for (u32 count = in.read<u32>("methods"); count > 0; --count) {
     methods.push_back({in.c_string("name"), in.c_string("file")});
