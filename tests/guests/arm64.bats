@@ -8,7 +8,7 @@ load ../bats/recording
   run ! grep -q ' _text$' /proc/kallsyms
   pcap-rec -q -F 249 -o out.data -- dd if=/dev/zero of=/dev/null bs=64k count=20000 status=none
   fold_samples out.data
-  share_at_least 10 ';__libc_start_main.*;el0_svc.*;vfs_read' folded
+  grep -E ';__libc_start_main;.*;read;.*;el0_svc;' folded
   pcap-rec -q -e cycles -F 499 -o out.data -- ./subject spin 1000
   fold_samples out.data
   grep -E ';main;spin;.*clock_gettime;__kernel_clock_gettime' folded

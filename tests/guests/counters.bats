@@ -23,10 +23,11 @@ samples_hold() {
 # bats test_tags=arm64
 @test "-c and modifiers hold for each member of a group" {
   record -e '{cycles,cycles/name=second/}:u' -c 5000000
-  samples_hold 'all(.period == 5000000 and (.stack[0].kernel | not)) and any(.event == "second")'
+  samples_hold 'all(.period == 5000000) and any(.event == "second")'
+  # A counter's interrupt can come after the CPU has changed its mode.
+  samples_hold '(map(select(.stack[0].kernel)) | length) < length / 2'
   run ! grep multiplexed said
   record -e cycles:k -c 1000000
-  # An interrupt can come after the return to user mode.
   samples_hold '(map(select(.stack[0].kernel)) | length) > length / 2'
 }
 
