@@ -28,11 +28,13 @@ SANITIZE := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit
 SANITIZED_BUILD := BUILD=$(BUILD)/sanitized CXX=$(SANITIZED_CXX) CXXFLAGS='-O0 $(SANITIZE)' \
                    LDFLAGS=-fuse-ld=mold
 
-# This runs the same tests under AddressSanitizer and UBSan, except those of installing.
+# This runs the same tests under AddressSanitizer and UBSan. It leaves out those tagged `plain`,
+# which test packaging or the browser, race a short program, or only repeat others at a larger size.
 test-sanitized:
-	@PERFPIPE_SANITIZED=1 $(MAKE) $(SANITIZED_BUILD) BATS_TAGS='!packaging' test
+	@PERFPIPE_SANITIZED=1 $(MAKE) $(SANITIZED_BUILD) BATS_TAGS='!plain' test
 
-# This runs the bats tests with the tag `threads` under ThreadSanitizer.
+# This runs the bats tests with the tag `threads` under ThreadSanitizer. It cannot follow the fence
+# in base/file_watch.h, which orders reads against the kernel and not against other threads.
 test-threads:
 	@PERFPIPE_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/threads CXXFLAGS='-O0 -g1 -fsanitize=thread' \
-	  LDFLAGS=-fuse-ld=mold BATS_TAGS=threads UNIT_SUITES= test
+	  CPPFLAGS=-Wno-tsan LDFLAGS=-fuse-ld=mold BATS_TAGS=threads UNIT_SUITES= test

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -45,6 +46,13 @@ std::optional<std::string> read_file(const std::string& path) {
     contents.append(part.data(), size);
   }
   return contents;
+}
+
+std::string read_at(const Fd& file, u64 offset, size_t size) {
+  std::string bytes(size, '\0');
+  const ssize_t count = pread(file.get(), bytes.data(), size, static_cast<off_t>(offset));
+  bytes.resize(std::max<ssize_t>(count, 0));
+  return bytes;
 }
 
 bool write_all(int fd, Bytes bytes) {

@@ -38,6 +38,9 @@ Fd open_regular_file(const std::string& path);
 // The whole of a regular file, those in /proc and /sys included.
 std::optional<std::string> read_file(const std::string& path);
 
+// The result is shorter than `size` if the file is.
+std::string read_at(const Fd& file, u64 offset, size_t size);
+
 // False, with errno set, if not all could be written.
 [[nodiscard]] bool write_all(int fd, Bytes bytes);
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Installing: by make, from a clone and from the Debian package.
-# bats file_tags=packaging
+# bats file_tags=plain
 
 load common
 

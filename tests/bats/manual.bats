@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # The manual's examples run, its options are the tools' own, and the demo works.
 
+# bats file_tags=plain
+
 load common
 
 setup_file() {

@@ -124,7 +124,7 @@ each_thread_has_the_whole_time() {
   start_idle taskset -c 0 ./subject idle 2
   echo "$SUBJECT" >"$CGROUP/cgroup.procs"
   for target in -a -C0 "-G${CGROUP##*/}"; do
-    pcap-rec --off-cpu -N -F 199 -o out.data "$target" --duration 0.4
+    pcap-rec --off-cpu -N -F 199 -o out.data "$target" --duration 1
     pevt-decode out.data | grep -E "\"pid\":(-1|0|$SUBJECT),|\"type\":\"(header|feature|attr|end)\"" >own
     mv own out.data
     each_thread_has_the_whole_time 3

@@ -220,6 +220,7 @@ notes() {
   xmllint --noout out.svg
 }
 
+# bats test_tags=plain
 @test "many stacks, or one very deep, give a bounded number of boxes" {
   seq 100000 | awk '{ print "main;a" $1 % 1000 ";b;c;d;e;f;g;leaf" $1, 1 }' | pflame >wide.svg
   { seq 100000 | paste -sd';' | tr -d '\n'; echo ' 1'; } | pflame >deep.svg
@@ -228,6 +229,7 @@ notes() {
   done
 }
 
+# bats test_tags=plain
 @test "the page works in a browser" {
   needs chromium
   timeout 300 /usr/bin/python3 -B -m unittest discover -s "$ROOT/tests/browser"

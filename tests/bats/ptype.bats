@@ -145,6 +145,7 @@ cast_cases() {
   score c_cases.c -O2
 }
 
+# bats test_tags=plain
 @test "in ordinary algorithms no member is wrong, with registers or without" {
   needs clang++
   for compiler in g++ clang++; do

@@ -174,6 +174,7 @@ calls() {
   [[ $output == *'parse grew'* ]]
 }
 
+# bats test_tags=plain
 @test "of 100 seeded pairs of equal profiles, the strictest gate fails at most one" {
   python3 - <<'END'
 import collections, random

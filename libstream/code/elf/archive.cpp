@@ -12,14 +12,6 @@ namespace {
 
 constexpr u64 kSmallestPage = 4096;
 
-// The result is shorter than `size` if the file is.
-std::string read_at(const Fd& file, u64 offset, u64 size) {
-  std::string bytes(size, '\0');
-  const ssize_t got = pread(file.get(), bytes.data(), size, static_cast<off_t>(offset));
-  bytes.resize(std::max<ssize_t>(got, 0));
-  return bytes;
-}
-
 // The section table comes last. An image without one may take all that is left.
 template <class Header>
 u64 size_of_image(Bytes start) {

@@ -17,11 +17,4 @@ bool Tail::is_in(const Fd& file) const {
   return read_at(file, offset_ - last_bytes_.size(), last_bytes_.size()) == last_bytes_;
 }
 
-std::string read_at(const Fd& file, u64 offset, size_t size) {
-  std::string bytes(size, '\0');
-  const ssize_t count = pread(file.get(), bytes.data(), size, static_cast<off_t>(offset));
-  bytes.resize(std::max<ssize_t>(count, 0));
-  return bytes;
-}
-
 }  // namespace perfpipe::jit

@@ -20,7 +20,4 @@ class Tail {
   std::string last_bytes_;
 };
 
-// The result is shorter if the file ends first.
-std::string read_at(const Fd& file, u64 offset, size_t size);
-
 }  // namespace perfpipe::jit

@@ -59,8 +59,8 @@ void ListCopy::copy_new_part() {
     growth.tail = {};  // A JVM has written the same snapshot again.
   }
   while (growth.tail.offset() < static_cast<u64>(status.st_size)) {
-    std::string part = jit::read_at(source_, growth.tail.offset(),
-                                    std::min(kLargestPart, status.st_size - growth.tail.offset()));
+    std::string part = read_at(source_, growth.tail.offset(),
+                               std::min(kLargestPart, status.st_size - growth.tail.offset()));
     if (is_map) part.resize(part.rfind('\n') + 1);
     if (part.empty()) break;
     growth.tail.advance(part);

@@ -16,7 +16,7 @@ namespace {
 
 // Any option that starts V8's log makes it list its heap's pages. Those that users want add these.
 bool is_idle_log(const Fd& log) {
-  const std::string start = jit::read_at(log, 0, 65536);
+  const std::string start = read_at(log, 0, 65536);
   return (start.empty() || start.starts_with("v8-version,")) &&
          std::ranges::none_of(std::array{"\nprofiler,", "\nshared-library,", "\ncode-creation,"},
                               [&](const char* entry) { return start.find(entry) != start.npos; });

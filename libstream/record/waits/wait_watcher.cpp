@@ -247,8 +247,7 @@ bool WaitWatcher::look_at(i32 tid, Thread& thread, u64 period) {
   if (!text && !context_.scope.is_cpu_wide() && !std::exchange(has_been_refused_, true)) {
     context_.log.say(
         "cannot see where thread {} waits: {}; that takes the right to trace it, which a "
-        "set-user-ID "
-        "program or kernel.yama.ptrace_scope can deny, and CAP_SYS_PTRACE gives",
+        "set-user-ID program or kernel.yama.ptrace_scope can deny, and CAP_SYS_PTRACE gives",
         tid, errno_text());
   }
   const std::optional<BlockedRegisters> registers = BlockedRegisters::parse(text.value_or(""));

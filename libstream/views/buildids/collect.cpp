@@ -112,7 +112,7 @@ void Collector::collect_jit_file(const Item& item) {
     if (file.is_foreign) log_.say("{} is not collected: jit-list-foreign", file.path);
     if (!file.fd || file.claim_of(*life, origin) != jit::ListFile::Claim::kSure) continue;
     write(jit::collected_path_of_list(*life, format, origin),
-          jit::read_at(file.fd, 0, file.fd.status().st_size), true);
+          read_at(file.fd, 0, file.fd.status().st_size), true);
   }
 }
 

@@ -98,9 +98,11 @@ bool Orderer::release_first() {
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
   prefetch_later_bodies(record);
   // A file may have changed while its records waited. Whoever reads the source reports that.
-  const bool is_spoilt = record.bytes.size() < RawRecord::kHeaderSize ||
-                         std::cmp_greater(record.bytes.size(), run.end - run.next) ||
-                         !pass_on(record, *run.source);
+  const auto fits = [&run](const RawRecord& next) {
+    return next.bytes.size() >= RawRecord::kHeaderSize &&
+           std::cmp_less_equal(next.bytes.size(), run.end - run.next);
+  };
+  const bool is_spoilt = !fits(record) || !pass_on(record, *run.source);
   run.next = is_spoilt ? run.end : run.next + record.bytes.size();
   if (run.next == run.end) {
     run.lease.reset();
@@ -110,7 +112,8 @@ bool Orderer::release_first() {
     return true;
   }
   if (!run.decompressed) run.offset += record.bytes.size();
-  head.time = events_.time_of(RawRecord::at(run.next, run.order, 0)).value_or(head.time);
+  const RawRecord next = RawRecord::at(run.next, run.order, 0);
+  if (fits(next)) head.time = events_.time_of(next).value_or(head.time);
   replace_first(head);
   return false;
 }
