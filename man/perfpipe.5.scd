@@ -57,7 +57,7 @@ One sample record gives one line, which always has *event*, *pid*, *tid*, *perio
 |  user_stack
 :  Before psym: the stack copy in hexadecimal, from the stack pointer up
 |  regs
-:  The user registers by name, and their *abi*. After psym, only beside *addr*
+:  The user registers by name, and their *abi*. After psym, only with the recorder's *-d*
 |  addr
 :  The data address
 |  read

@@ -26,7 +26,7 @@ perfpipe - Linux profiling as small Unix filters
 :  named or folded stacks
 :  folded stacks, tables, pprof
 |  *pflame*(1)
-:  folded stacks
+:  named or folded stacks
 :  a flame graph in SVG
 |  *pscript*(1)
 :  NDJSON
@@ -116,11 +116,12 @@ runs. With *--call-graph fp*, the JVM needs *-XX:+PreserveFramePointer* too.
 
 Stack copies and registers are process memory. A file that receives either is made mode 0600,
 through a redirect too. *psym* leaves stack copies out of its output, and registers unless
-*pcap-rec -d* asked for them; *ptype --json* drops those once it has used them.
+the recorder's *-d* asked for them; *ptype --json* drops those once it has used them.
 
 *pcap-rec* records its command's name and none of the arguments. perf records them all, and
 *pevt-decode* shows them, but *psym* keeps them out unless given *--cmdline*. The paths of mapped
-data files stay out too, unless samples have data addresses.
+data files stay out too, unless the recorder was given *-d*. perf records those paths and the registers
+whenever it copies stacks, so *psym* goes by its command line.
 
 What *psym* and the views do hold is the host's name, the names of threads, cgroups and functions,
 the paths of code, and the payloads of the tracepoints that you chose.

@@ -111,3 +111,28 @@ setup() {
   pfold in >folded
   stat -c %a named text plain folded | xargs | expect '600 600 644 644'
 }
+
+@test "registers and data files that perf records unasked with stack copies stay out of psym's output" {
+  needs perf
+  needs_perf_events
+  gcc -x c - -o mapper <<'SOURCE'
+#include <fcntl.h>
+#include <sys/mman.h>
+int main(void) { return *(char*)mmap(0, 1, PROT_READ, MAP_PRIVATE, open("payroll", O_RDONLY), 0) != 'x'; }
+SOURCE
+  echo x >payroll
+  record=(perf record -q -N --no-bpf-event -e page-faults:u -c 1 --call-graph dwarf -o perf.data)
+  "${record[@]}" ./mapper -std=c++20 -pthread
+  pevt-decode perf.data >decoded
+  grep -q payroll decoded
+  psym perf.data >named
+  grep -q '"sym":"main"' named
+  run ! grep -qE 'payroll|"regs"' named
+  psym decoded | cmp - named
+  for asked in -d -Td --data; do
+    "${record[@]}" "$asked" ./mapper
+    psym perf.data >named
+    grep -q payroll named
+    grep -q '"regs"' named
+  done
+}

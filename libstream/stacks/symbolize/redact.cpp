@@ -5,16 +5,35 @@
 #include "base/text.h"
 
 namespace perfpipe::symbolize {
+namespace {
+
+bool asks_for_data(std::string_view word) {
+  if (word == "mem" || word == "c2c") return true;
+  if (take_prefix(word, "--")) {
+    return word.starts_with("data") || word.starts_with("user-regs") ||
+           word.starts_with("intr-regs");
+  }
+  // Letters that take no value can be run together, as in -gd.
+  const size_t letter = word.find_first_not_of("abBginNPqRsTvW", 1);
+  return word.starts_with('-') && letter != word.npos &&
+         Bytes("dI").find(word[letter]) != word.npos;
+}
+
+}  // namespace
 
 void Redact::on_record(const Record& record) {
   if (const auto* mapping = record.as<Mapping>()) {
     const bool is_data = !mapping->executable && mapping->object.kind() != ObjectKind::kJitdump;
-    if (is_data && !(keep_.data_maps && has_addresses_)) return;
+    if (is_data && !(keep_.data_maps && has_addresses_ && !is_data_unasked())) return;
   } else if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
     for (const Value& word : feature->value.elements()) command_line_.emplace_back(word.text());
+    lacks_data_option_ =
+        !command_line_.empty() &&
+        std::none_of(command_line_.begin(), std::ranges::find(command_line_, "--"), asks_for_data);
     if (!keep_.command_line) return;
   } else if (const auto* attr = record.as<EventAttr>()) {
     has_addresses_ |= attr->has_addresses;
+    has_stack_copies_ |= record.fields()["sample_stack_user"].to_u64().value_or(0) != 0;
   } else if (const auto* comm = record.as<Comm>(); comm && comm->is_exec) {
     announce_if_command(*comm);
   }
@@ -23,7 +42,10 @@ void Redact::on_record(const Record& record) {
 
 void Redact::on_sample(Sample& sample) {
   // Beside a data address, registers are what ptype works from.
-  if (!sample.addr && !sample.details.empty()) sample.details.erase("regs_intr");
+  if (!sample.addr || is_data_unasked()) {
+    sample.regs.clear();
+    if (!sample.details.empty()) sample.details.erase("regs_intr");
+  }
   next_.on_sample(sample);
 }
 

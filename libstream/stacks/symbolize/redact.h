@@ -23,9 +23,13 @@ class Redact final : public Stage {
 
  private:
   void announce_if_command(const Comm& comm);
+  // perf records addresses, registers and data maps whenever it copies stacks.
+  bool is_data_unasked() const { return has_stack_copies_ && lacks_data_option_; }
 
   Keep keep_;
   bool has_addresses_ = false;
+  bool has_stack_copies_ = false;
+  bool lacks_data_option_ = false;
   std::vector<std::string> command_line_;  // until the command is known
 };
 
