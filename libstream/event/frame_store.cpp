@@ -6,7 +6,7 @@ const Frame& FrameStore::add(Frame frame) {
   for (std::string_view* text : {&frame.sym, &frame.file, &frame.why}) {
     if (!text->empty()) *text = texts_.copy(*text);
   }
-  std::unique_ptr<ObjectId>& shared = objects_[frame.object->key()];
+  std::unique_ptr<ObjectId>& shared = objects_[*frame.object];
   if (!shared) shared = std::make_unique<ObjectId>(*frame.object);
   frame.object = shared.get();
   if (frame.unknown_fields != nullptr) {

@@ -17,9 +17,16 @@ class FrameStore {
   const Frame& add(Frame frame);
 
  private:
+  struct ObjectHash {
+    size_t operator()(const ObjectId& object) const {
+      const u64 inode = object.inode ? object.inode->number + object.inode->generation : 0;
+      return hash_bytes(object.path, hash_bytes(object.build_id.bytes(), inode));
+    }
+  };
+
   StableVector<Frame> frames_;
   Arena texts_;
-  StringMap<std::unique_ptr<ObjectId>> objects_;  // by ObjectId::key
+  HashMap<ObjectId, std::unique_ptr<ObjectId>, ObjectHash> objects_;
   std::deque<Fields> unknown_fields_;
 };
 

@@ -10,20 +10,21 @@ WaitState wait_state_named(std::string_view name) {
   return name == name_of(WaitState::kRunnable) ? WaitState::kRunnable : WaitState::kBlocked;
 }
 
+// No field is copied from another. Such a load would wait for all earlier stores, the slow ones
+// into the output among them.
 void Sample::reset() {
-  event = cgroup_path = unit = container = {};
+  const auto clear = [](auto&... fields) { (fields.reset(), ...); };
+  clear(time, cpu, ip, addr, cgroup, callchain, user_stack, comm, state, count, window);
+  event = {};
+  cgroup_path = {};
+  unit = {};
+  container = {};
   pid = tid = -1;
-  time = ip = addr = count = cgroup = std::nullopt;
-  window.reset();
-  cpu.reset();
-  state.reset();
   period = 1;
   mode = CpuMode::kUnknown;
   exact_ip = truncated = false;
   counters = {};
   regs.clear();
-  callchain.reset();
-  user_stack = comm = std::nullopt;
   sites = {};
   stack = {};
   if (!details.empty()) details.clear();

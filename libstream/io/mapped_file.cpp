@@ -21,6 +21,13 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
+void MappedFile::populate(u64 offset, u64 size) const {
+  const u64 end = std::min<u64>(offset + size, bytes_.size());
+  for (; offset < end; offset += kFaultAround) {
+    [[maybe_unused]] const volatile char byte = bytes_[offset];
+  }
+}
+
 void MappedFile::evict(u64 offset, u64 size) const {
   if (offset >= bytes_.size()) return;
   const u64 end = offset + std::min(size, bytes_.size() - offset);

@@ -31,6 +31,8 @@ class MappedFile {
 
   // Takes a part out of resident memory. It stays readable, at the price of a page fault.
   void evict(u64 offset, u64 size) const;
+  // Takes the page faults of a part now.
+  void populate(u64 offset, u64 size) const;
 
  private:
   FileWatch watch_;

@@ -28,7 +28,9 @@ Aggregator::Aggregator(AggregatorOptions options, Labels& labels, const Log& log
       labels_(labels),
       log_(log),
       names_(options_.selection.focus, options_.selection.ignore),
-      builder_(options_, labels, names_) {}
+      builder_(options_, labels, names_),
+      chooses_threads_(
+          !std::ranges::all_of(options_.selection.tasks, &Selection::Wanted::is_empty)) {}
 
 void Aggregator::on_begin(const Recording& recording) {
   recording_ = &recording;
@@ -51,7 +53,7 @@ void Aggregator::on_end() {
 void Aggregator::on_sample(Sample& sample) {
   note_time(sample);
   if (options_.data) saw_data_ |= !sample.details["data"].is_null();
-  const bool is_chosen = options_.selection.admits_thread(sample);
+  const bool is_chosen = !chooses_threads_ || options_.selection.admits_thread(sample);
   if (is_chosen) {
     if (options_.rewrite) options_.rewrite(sample);
     builder_.build(sample);

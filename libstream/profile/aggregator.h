@@ -66,6 +66,7 @@ class Aggregator : public Sink {
   const Log& log_;
   NameFilter names_;
   StackBuilder builder_;
+  bool chooses_threads_;
 
   const Recording* recording_ = nullptr;
   bool recording_has_times_ = false;

@@ -42,24 +42,30 @@ inline void StackBuilder::push(const Labelled& known) {
   return label_new_entry(entry);
 }
 
-// This does what push does, but with its state in registers, as it runs for every frame.
+// This runs for every frame, so the usual one costs a look-up and a store.
 void StackBuilder::push_frames(std::span<const StackEntry> innermost_first) {
-  const size_t start = stack_.size();
-  stack_.resize(start + 2 * innermost_first.size());
-  u32* next = stack_.data() + start;
+  size_t size = stack_.size();
+  stack_.resize(size + 2 * innermost_first.size());
+  u32* const labels = stack_.data();
   u8 flaws = flaws_;
-  const auto put = [&](const Labelled& known) __attribute__((always_inline)) {
-    *next++ = known.label;
-    flaws = (flaws & ~Admitted::kUnnamed) | known.flaws;
-    if (known.match != NameFilter::kNoMatch) [[unlikely]]
-      matches_.push_back(known.match);
-  };
-  for (auto entry = innermost_first.rbegin(); entry != innermost_first.rend(); ++entry) {
-    if (entry->frame->gap) put(gap_ ? *gap_ : gap_.emplace(label_name(kGap)));
-    put(label_entry(*entry));
+  u8 last_flaws = flaws_;
+  for (size_t depth = innermost_first.size(); depth-- > 0;) {
+    const StackEntry& entry = innermost_first[depth];
+    const Labelled& known = label_entry(entry);
+    if (known.is_special) [[unlikely]] {
+      if (entry.frame->gap) {
+        if (!gap_) gap_ = label_name(kGap);
+        labels[size++] = gap_->label;
+        flaws |= gap_->flaws;
+        if (gap_->match != NameFilter::kNoMatch) matches_.push_back(gap_->match);
+      }
+      if (known.match != NameFilter::kNoMatch) matches_.push_back(known.match);
+    }
+    labels[size++] = known.label;
+    flaws |= last_flaws = known.flaws;
   }
-  stack_.resize(next - stack_.data());
-  flaws_ = flaws;
+  stack_.resize(size);
+  flaws_ = (flaws & ~Admitted::kUnnamed) | last_flaws;
 }
 
 void StackBuilder::build(const Sample& sample) {
@@ -105,6 +111,7 @@ const StackBuilder::Labelled& StackBuilder::label_new_entry(const StackEntry& en
     // Formats that know only names bring ours for unnamed code back as symbols.
     known.flaws = frame.sym.empty() ? u8{Admitted::kUnnamed} : flaws_of_name(frame.sym);
     if (!filter_.is_empty()) known.match = filter_.note(Function::of(entry));
+    known.is_special = frame.gap || known.match != NameFilter::kNoMatch;
   }
   return known;
 }

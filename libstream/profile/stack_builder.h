@@ -38,6 +38,7 @@ class StackBuilder {
     u32 label = kUnseen;
     u32 match = NameFilter::kNoMatch;
     u8 flaws = 0;
+    bool is_special = false;  // a frame with a gap or a match
     // Overloads can share a frame. So its label holds only for addresses that end in these bits.
     u16 address_mask = 0;
     u16 address = 0;

@@ -178,9 +178,9 @@ std::optional<ElfAddress> FrameTable::next_start(ElfAddress address) const {
 
 size_t FrameTable::size() const { return listed_.size() + index_.size() / kIndexEntrySize; }
 
-FrameTable::Entry FrameTable::entry(size_t index) const {
+inline FrameTable::Entry FrameTable::entry(size_t index) const {
   if (!listed_.empty()) return listed_[index];
-  Cursor cursor(index_.substr(index * kIndexEntrySize), section_.order);
+  Cursor cursor({&index_[index * kIndexEntrySize], kIndexEntrySize}, section_.order);
   const u64 start = index_address_ + cursor.read<i32>("initial location");
   return {start, index_address_ + cursor.read<i32>("FDE address") - section_.address};
 }

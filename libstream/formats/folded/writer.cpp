@@ -105,13 +105,23 @@ void Writer::write(const profile::StackTable& stacks, const Losses& losses) cons
   if (losses.damaged_places != 0) output_.print("{}\n", damage_comment(losses.damaged_places));
   const Words words(names_, stacks);
   const std::vector<Line> lines = sorted_lines(words, stacks);
+  // A line starts much as the one before it does, so that part of the text is kept.
+  std::string text;
+  std::vector<size_t> starts = {0};  // of each word in it
+  profile::Stack previous;
   for (size_t number = 0; number < lines.size(); ++number) {
     __builtin_prefetch(lines[std::min(number + kLookAhead, lines.size() - 1)].rest.data());
     const u32 row = lines[number].row;
-    for (profile::Stack rest = stacks.stack(row); !rest.empty(); rest = rest.subspan(1)) {
-      output_.write(words.text(row, rest));
+    const profile::Stack stack = stacks.stack(row);
+    const profile::Stack callers = stack.first(stack.size() - 1);
+    const size_t shared = std::ranges::mismatch(callers, previous).in1 - callers.begin();
+    starts.resize(shared + 1);
+    text.resize(starts.back());
+    for (profile::Stack rest = stack.subspan(shared); !rest.empty(); rest = rest.subspan(1)) {
+      starts.push_back((text += words.text(row, rest)).size());
     }
-    output_.put('\n');
+    output_.write(text += '\n');
+    previous = callers;
   }
 }
 

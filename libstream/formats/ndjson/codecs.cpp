@@ -31,7 +31,6 @@ void Text::parse(const Member& member, std::string& bytes, Storage& /*storage*/)
   bytes = unescape_bytes(as_text(member));
 }
 
-// Chains are most of what pevt-decode writes, so room is made once for all entries.
 void WindowBounds::write(Json& json, const Window& window) {
   fmt::format_to(fmt::appender(json), R"({{"start_ms":{},"end_ms":{}}})", window.start_ms,
                  window.end_ms);
@@ -48,6 +47,7 @@ bool WindowBounds::match(std::string_view& text, Window& window, Storage& storag
          take_prefix(text, "}") && window.start_ms < window.end_ms;
 }
 
+// Chains are most of what pevt-decode writes, so room is made once for all entries.
 void Callchain::write(Json& json, std::span<const u64> chain) {
   constexpr size_t kRoomPerEntry = 32;
   json.push_back('[');

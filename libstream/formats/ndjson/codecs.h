@@ -8,6 +8,7 @@
 // The fast paths inline all that they call, so what is long or rare is marked to stay out of line.
 #pragma once
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <deque>
@@ -56,8 +57,8 @@ struct Flag {
 struct Decimal {
   static void write(Json& json, std::integral auto number) {
     constexpr size_t kMostDigits = 20;
-    json.resize(json.size() + kMostDigits);
-    json.resize(std::to_chars(json.end() - kMostDigits, json.end(), number).ptr - json.data());
+    json.reserve(json.size() + kMostDigits);
+    json.resize(fmt::format_to(json.end(), FMT_COMPILE("{}"), number) - json.data());
   }
   static void parse(const Member& member, i32& id, Storage&) { id = as_task_id(member); }
   static void parse(const Member& member, std::unsigned_integral auto& number, Storage&) {

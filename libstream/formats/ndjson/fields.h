@@ -121,6 +121,8 @@ struct FieldMatcher {
   [[gnu::always_inline]] void operator()(std::string_view name, auto& field, Codec /*codec*/) {
     if constexpr (requires { Codec::match(json, value_in(field), storage); }) {
       std::string_view rest = json;
+      // Most fields are absent, and one letter shows that.
+      if (rest.size() < 3 || rest[2] != name.front()) return;
       if (!take_prefix(rest, ",\"") || !take_prefix(rest, name) || !take_prefix(rest, "\":"))
         return;
       std::remove_reference_t<decltype(value_in(field))> value{};

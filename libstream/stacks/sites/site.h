@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/arena.h"
@@ -26,10 +27,10 @@ class SiteTable {
  public:
   SiteId add(const Site& site) {
     sites_.push_back(site);
-    return SiteId{sites_.size() - 1};
+    return SiteId{size_++};
   }
   const Site& operator[](SiteId id) const { return sites_[static_cast<size_t>(id)]; }
-  size_t size() const { return sites_.size(); }
+  size_t size() const { return size_; }
 
   const ObjectId& keep(const ObjectId& object);
   std::string_view keep(std::string_view text) { return texts_.copy(text); }
@@ -42,6 +43,7 @@ class SiteTable {
 
  private:
   StableVector<Site> sites_;
+  size_t size_ = 0;  // A deque works its size out each time.
   Arena texts_;
   StringMap<std::unique_ptr<const ObjectId>> objects_;
   std::vector<std::shared_ptr<void>> sources_;
@@ -58,6 +60,11 @@ class BySite {
       entries_.resize(index + 1);
     }
     return entries_[index];
+  }
+  // A loop over a stack takes its entries from here, and so checks no bounds.
+  std::span<T> first(size_t count) {
+    if (count > entries_.size()) entries_.resize(count);
+    return {entries_.data(), count};
   }
   const std::vector<T>& all() const { return entries_; }
 

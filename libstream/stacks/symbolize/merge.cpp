@@ -15,17 +15,18 @@ void Merge::on_sample(Sample& sample) {
     sample.ip = sample.sites.front().ip;
     return next_.on_sample(sample);
   }
-  if (sums_.size_in_bytes() > capacity_for(sample)) spill();
+  if (sums_.size_in_bytes() > current_capacity()) spill();
   while (!sums_.add(sample)) spill();
+  if (sees_repeats_) return;
+  stacks_seen_.insert(sums_.latest_hash());
+  samples_ += sample.count.value_or(1);
 }
 
-size_t Merge::capacity_for(const Sample& sample) {
+size_t Merge::current_capacity() {
   constexpr size_t kTrialSize = size_t{1} << 20;
   constexpr size_t kSmallSize = size_t{32} << 10;  // As text, this fits into a pipe.
   constexpr size_t kMostStacksSeen = size_t{1} << 18;
   if (sees_repeats_) return capacity_;
-  stacks_seen_.insert(hash_bytes(bytes_of(sample.sites.data(), sample.sites.size())));
-  samples_ += sample.count.value_or(1);
   const size_t capacity = std::min(capacity_, has_spilled_ ? kSmallSize : kTrialSize);
   if (sums_.size_in_bytes() <= capacity && stacks_seen_.size() < kMostStacksSeen) return capacity;
   sees_repeats_ = stacks_seen_.size() < samples_ / 4 * 3 || stacks_seen_.size() >= kMostStacksSeen;

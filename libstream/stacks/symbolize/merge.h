@@ -26,7 +26,7 @@ class Merge final : public Stage {
   void let_sums_pass(bool passes) { lets_sums_pass_ = passes; }
 
  private:
-  size_t capacity_for(const Sample& sample);
+  size_t current_capacity();
   void spill();
 
   size_t capacity_;

@@ -63,21 +63,28 @@ void Name::pass_on(Sample& sample) {
   const u64 count = sample.count.value_or(1);
   const u64 number = ++summary_.samples_named;
   summary_.samples_written += count;
-  size_t depth = 0;
+  const std::span<Named> by_site = named_.first(sites_.size());
+  if (sample.sites.size() > stack_.size()) stack_.resize(sample.sites.size());
+  StackEntry* next = stack_.data();
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
-  for (const auto& [ip, site] : sample.sites) {
+  for (const auto [ip, site] : sample.sites) {
+    const Named& known = by_site[static_cast<size_t>(site)];
+    if (known.is_plain && !was_interrupted) {
+      *next++ = {ip, known.frames};
+      continue;
+    }
     Named& named = was_interrupted ? named_as_interrupted_[site] : named_[site];
     if (named.frames == nullptr) named = name(site, was_interrupted);
     was_interrupted = named.enters_interrupt;
     if (named.tally != nullptr) named.tally->add(number, count);
-    if (depth + named.frame_count > stack_.size()) stack_.resize(depth + named.frame_count);
-    stack_[depth++] = {ip, named.frames};
-    for (u32 outer = 1; outer < named.frame_count; ++outer) {
-      stack_[depth++] = {ip, named.frames + outer};
-    }
+    const size_t depth = next - stack_.data();
+    const size_t most = depth + named.frame_count + sample.sites.size();
+    if (most > stack_.size()) stack_.resize(most);
+    next = &stack_[depth];
+    for (u32 inner = 0; inner < named.frame_count; ++inner) *next++ = {ip, named.frames + inner};
   }
-  sample.stack = {stack_.data(), depth};
+  sample.stack = {stack_.data(), next};
   sample.sites = {};
   next_.on_sample(sample);
 }
@@ -112,6 +119,7 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
   for (Frame& added : new_frames_) added.id = frame_count_++;
   named.frames = frames_.copy(std::span<const Frame>(new_frames_)).data();
   named.frame_count = new_frames_.size();
+  named.is_plain = named.frame_count == 1 && !named.enters_interrupt && named.tally == nullptr;
   return named;
 }
 

@@ -31,6 +31,7 @@ class Name final : public Stage {
     const Frame* frames = nullptr;  // the inlined ones, innermost first, and then the physical
     u32 frame_count = 0;
     bool enters_interrupt = false;  // the next frame out was interrupted by it
+    bool is_plain = false;          // it is one frame, and needs nothing more
     Tally* tally = nullptr;         // if it has no name, or an unverified one
   };
 

@@ -24,6 +24,7 @@ const unwind::Rule& RuleTable::rule_of(SiteId id) {
     rule = &rules_.emplace_back(site.rules != nullptr ? site.rules->rule_of(site.frame)
                                                       : unwind::Rule());
     rule->site = id;
+    rule->has_plain_row = !rule->is_root() && !rule->is_signal_frame();
     rule->is_mapped = site.frame.dso_off.has_value();
     rule->is_generated = site.frame.jit;
     rule->has_live_link |=

@@ -56,7 +56,7 @@ class RuleTable final : public unwind::RuleSource {
     u64 tag = 0;
     const unwind::Rule* rule = nullptr;
   };
-  static constexpr size_t kRecentCount = 8192;
+  static constexpr size_t kRecentCount = 16384;
 
   static u64 tag_of(u64 version, bool is_kernel, unwind::CodeAddress address) {
     return version << 2 | u64{is_kernel} << 1 | u64{address.interrupted};

@@ -15,27 +15,33 @@ bool SampleSums::add(const Sample& sample) {
   const bool is_chain = sample.sites.empty();
   const Bytes stack = is_chain ? bytes_of(sample.callchain->data(), sample.callchain->size())
                                : bytes_of(sample.sites.data(), sample.sites.size());
-  const Sum sum{.innermost = load<std::array<u64, 2>>(stack.data()),
-                .ip = is_chain ? *sample.ip : sample.sites.front().ip,
-                .first_time = sample.time.value_or(0),
-                .context = context_of(sample),
-                .first_delta = 0,
-                .mode = sample.mode,
-                .is_chain = is_chain,
-                .exact_ip = is_chain && sample.exact_ip,
-                .truncated = sample.truncated,
-                .state = sample.state};
-  const u64 state = sum.state ? 1 + static_cast<u64>(*sum.state) : 0;
-  const u64 flags = u64{sum.context} << 32 | state << 16 | static_cast<u64>(sum.mode) << 8 |
-                    u64{sum.exact_ip} << 1 | u64{sum.truncated};
-  const Fingerprint print = Fingerprint::of(stack).with(flags, sum.ip);
+  const u32 context = context_of(sample);
+  const Address ip = is_chain ? *sample.ip : sample.sites.front().ip;
+  const bool exact_ip = is_chain && sample.exact_ip;
+  const u64 state = sample.state ? 1 + static_cast<u64>(*sample.state) : 0;
+  const u64 flags = u64{context} << 32 | state << 16 | static_cast<u64>(sample.mode) << 8 |
+                    u64{exact_ip} << 1 | u64{sample.truncated};
+  const Fingerprint of_stack = Fingerprint::of(stack);
+  latest_hash_ = of_stack.low;
+  const Fingerprint print = of_stack.with(flags, ip);
   __builtin_prefetch(&slots_[print.low & (slots_.size() - 1)]);
 
   if (has_pending_) settle();
   pending_.slot = {print.low, static_cast<u32>(print.high), 0, count, sample.period};
-  pending_.sum = sum;
-  const Bytes callers = stack.substr(sizeof sum.innermost);
-  pending_.callers.resize(callers.size() / sizeof(u64));
+  pending_.sum = {.innermost = load<std::array<u64, 2>>(stack.data()),
+                  .ip = ip,
+                  .first_time = sample.time.value_or(0),
+                  .context = context,
+                  .first_delta = 0,
+                  .mode = sample.mode,
+                  .is_chain = is_chain,
+                  .exact_ip = exact_ip,
+                  .truncated = sample.truncated,
+                  .state = sample.state};
+  const Bytes callers = stack.substr(sizeof(Sum::innermost));
+  pending_.caller_count = callers.size() / sizeof(u64);
+  if (pending_.callers.size() < pending_.caller_count)
+    pending_.callers.resize(pending_.caller_count);
   std::copy_n(callers.data(), callers.size(), reinterpret_cast<char*>(pending_.callers.data()));
   has_pending_ = true;
   if (sample.counters.empty()) return true;
@@ -65,7 +71,7 @@ u32 SampleSums::settle() {
   pending_.sum.first_delta = deltas_.size();
   deltas_.resize(deltas_.size() + counter_count);
   sums_.push_back(pending_.sum);
-  callers_.add(pending_.callers);
+  callers_.add({pending_.callers.data(), pending_.caller_count});
   slot = pending_.slot;
   slot.number = sums_.size();
   size_ += 2 * sizeof(Slot) + sizeof(Sum) + counter_count * sizeof(u64);
@@ -77,7 +83,7 @@ u32 SampleSums::settle() {
   return sums_.size();
 }
 
-bool SampleSums::Context::describes(const Sample& sample) const {
+inline bool SampleSums::Context::describes(const Sample& sample) const {
   return pid == sample.pid && event == sample.event && comm == sample.comm.value_or("") &&
          cgroup == sample.cgroup && cgroup_path == sample.cgroup_path &&
          std::ranges::equal(counter_events, sample.counters, {}, {}, &Counter::event);

@@ -17,6 +17,8 @@ class SampleSums {
  public:
   // False, with nothing added, if a sum might overflow.
   bool add(const Sample& sample);
+  // This is of the stack that was added last.
+  u64 latest_hash() const { return latest_hash_; }
   size_t size() const { return sums_.size(); }
   size_t size_in_bytes() const { return size_ + callers_.size_in_bytes(); }
 
@@ -64,7 +66,8 @@ class SampleSums {
   struct Pending {
     Slot slot;
     Sum sum;
-    std::vector<u64> callers;
+    std::vector<u64> callers;  // It only grows.
+    size_t caller_count;
   };
 
   u32 context_of(const Sample& sample);
@@ -74,6 +77,7 @@ class SampleSums {
   void restore(const Slot& slot, Sample& sample);
 
   size_t size_ = 0;  // in bytes, without callers_
+  u64 latest_hash_ = 0;
   u64 total_count_ = 0;
   u64 total_period_ = 0;
   std::vector<Context> contexts_;

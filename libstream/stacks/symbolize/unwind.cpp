@@ -65,7 +65,7 @@ void Unwind::on_sample(Sample& sample) {
   const std::optional<Flaw> cut = sample.stack.empty() ? build(sample) : adopt(sample);
   summary_.samples += sample.count.value_or(1);
   if (cut) count(*cut, sample);
-  if (const auto gap = may_have_gap_ ? find_gap(sample) : std::nullopt) count(*gap, sample);
+  if (may_have_gap_) count_gap(sample);
   sample.truncated = cut.has_value();
   sample.sites = stack_;
   sample.stack = {};
@@ -76,8 +76,23 @@ void Unwind::on_sample(Sample& sample) {
 }
 
 void Unwind::on_end() {
+  for (u64 id = 0; id < gaps_.all().size(); ++id) {
+    for (const bool was_unwound : {false, true}) {
+      for (const bool is_exact_leaf : {false, true}) {
+        const u64 count = gaps_.all()[id][was_unwound][is_exact_leaf];
+        if (count == 0) continue;
+        const Cause cause = cause_of_gap(SiteId{id}, was_unwound, is_exact_leaf);
+        flaws_[static_cast<size_t>(cause)][SiteId{id}] += count;
+      }
+    }
+  }
   for (size_t cause = 0; cause < kCauseCount; ++cause) {
-    for (const auto& [object, count] : flaws_[cause]) summary_.flaws[cause][object->path] += count;
+    if (flaws_without_site_[cause] != 0) summary_.flaws[cause][""] += flaws_without_site_[cause];
+    const std::vector<u64>& counts = flaws_[cause].all();
+    for (u64 id = 0; id < counts.size(); ++id) {
+      if (counts[id] == 0) continue;
+      summary_.flaws[cause][sites_[SiteId{id}].frame.object->path] += counts[id];
+    }
   }
   summary_.has_other_recorders |= has_other_recorder_;
   summary_.losses += recording_.losses();
@@ -85,7 +100,8 @@ void Unwind::on_end() {
 }
 
 void Unwind::count(const Flaw& flaw, const Sample& sample) {
-  flaws_[static_cast<size_t>(flaw.cause)][flaw.object] += sample.count.value_or(1);
+  const auto cause = static_cast<size_t>(flaw.cause);
+  (flaw.site ? flaws_[cause][*flaw.site] : flaws_without_site_[cause]) += sample.count.value_or(1);
 }
 
 // The sample has been through psym before.
@@ -191,7 +207,7 @@ std::optional<Unwind::Flaw> Unwind::walk(const unwind::Architecture& architectur
   may_have_gap_ = outcome.gap != nullptr;
   if (may_have_gap_) mender_.fill_gaps(stack_);
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
-  return Flaw{cause_of(outcome, sample, chain), sites_[outcome.last->site].frame.object};
+  return Flaw{cause_of(outcome, sample, chain), outcome.last->site};
 }
 
 std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& chain) {
@@ -210,7 +226,7 @@ std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& ch
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
   if (chain.lacks_deferred_part) return Flaw{Cause::kChainLimit};
 
-  const Flaw flaw{cause_of(outcome, sample, chain), sites_[outcome.last->site].frame.object};
+  const Flaw flaw{cause_of(outcome, sample, chain), outcome.last->site};
   if (flaw.cause != Cause::kFileNotAtHand && flaw.cause != Cause::kChainEnded) return flaw;
   // A root cannot be told from any other function in code that is not at hand. Its frames say so.
   for (size_t depth = stack_.size(); depth-- > first;) {
@@ -272,29 +288,34 @@ Cause Unwind::cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) co
 }
 
 // The outermost gap is the one that tells most of how the code was built.
-std::optional<Unwind::Flaw> Unwind::find_gap(const Sample& sample) {
+void Unwind::count_gap(const Sample& sample) {
+  const std::span<std::optional<bool>> has_gaps = has_gap_.first(sites_.size());
   for (size_t depth = stack_.size(); depth-- > 0;) {
     const SiteEntry entry = stack_[depth];
-    std::optional<bool>& has_gap = has_gap_[entry.site];
+    std::optional<bool>& has_gap = has_gaps[static_cast<size_t>(entry.site)];
     if (!has_gap) has_gap = sites_[entry.site].frame.gap;
     if (!*has_gap) continue;
-    const Frame& frame = sites_[entry.site].frame;
-    const unwind::Rule& rule = rules_.rule_of(entry.site);
     const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
-    Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
-    if (rule.jumps_out) {
-      cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;
-    } else if (rule.frame_pointer == FramePointer::kOuter || rule.has_only_chains ||
-               frame.object->is_vdso() || (rule.row && rule.row->is_signal_frame)) {
-      cause = Cause::kFramelessByDesign;
-    } else if (sample.exact_ip && depth == 0 && (was_unwound || !rule.is_skipped_by_chains())) {
-      cause = Cause::kSkidGap;
-    } else if (was_unwound || (rule.is_generated && !frame.interrupted)) {
-      cause = Cause::kCrossedByFramePointer;
-    }
-    return Flaw{cause, frame.object};
+    gaps_[entry.site][was_unwound][sample.exact_ip && depth == 0] += sample.count.value_or(1);
+    return;
   }
-  return std::nullopt;
+}
+
+Cause Unwind::cause_of_gap(SiteId site, bool was_unwound, bool is_exact_leaf) {
+  const Frame& frame = sites_[site].frame;
+  const unwind::Rule& rule = rules_.rule_of(site);
+  Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
+  if (rule.jumps_out) {
+    cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;
+  } else if (rule.frame_pointer == FramePointer::kOuter || rule.has_only_chains ||
+             frame.object->is_vdso() || rule.is_signal_frame()) {
+    cause = Cause::kFramelessByDesign;
+  } else if (is_exact_leaf && (was_unwound || !rule.is_skipped_by_chains())) {
+    cause = Cause::kSkidGap;
+  } else if (was_unwound || (rule.is_generated && !frame.interrupted)) {
+    cause = Cause::kCrossedByFramePointer;
+  }
+  return cause;
 }
 
 void Unwind::explain(const Sample& sample, size_t first, unwind::Ending ending) {

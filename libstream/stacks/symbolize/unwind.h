@@ -31,8 +31,11 @@ class Unwind final : public Stage {
   // Where a stack falls short, and why.
   struct Flaw {
     Cause cause;
-    const ObjectId* object = &kNoObject;
+    std::optional<SiteId> site = std::nullopt;
   };
+
+  // Samples whose outermost gap is at one site, by whether they were unwound and had an exact leaf.
+  using GapCounts = std::array<std::array<u64, 2>, 2>;
 
   std::optional<Flaw> adopt(const Sample& sample);
   std::optional<Flaw> build(const Sample& sample);
@@ -48,7 +51,8 @@ class Unwind final : public Stage {
   Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);
   Cause cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) const;
   u64 chain_limit(const Sample& sample) const;
-  std::optional<Flaw> find_gap(const Sample& sample);
+  void count_gap(const Sample& sample);
+  Cause cause_of_gap(SiteId site, bool was_unwound, bool is_exact_leaf);
   void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain);
@@ -61,10 +65,13 @@ class Unwind final : public Stage {
   RuleTable rules_;
   Mender mender_;
   sites::BySite<std::optional<bool>> has_gap_;  // This stays in the cache, as sites do not.
-  std::array<HashMap<const ObjectId*, u64>, kCauseCount> flaws_;  // samples, by Cause
-  u64 copy_size_ = 0;                                             // the most that was asked for
-  bool has_other_recorder_ = false;                               // than pcap-rec
-  bool may_have_gap_ = false;                                     // in this stack
+  // Samples are counted by site, and the sites are looked at only once, at the end.
+  sites::BySite<GapCounts> gaps_;
+  std::array<sites::BySite<u64>, kCauseCount> flaws_;  // by Cause
+  std::array<u64, kCauseCount> flaws_without_site_{};
+  u64 copy_size_ = 0;                // the most that was asked for
+  bool has_other_recorder_ = false;  // than pcap-rec
+  bool may_have_gap_ = false;        // in this stack
   std::vector<SiteEntry> stack_;
 };
 

@@ -23,7 +23,7 @@ Outcome follow_chain(std::span<const u64> callers, Outcome outcome, bool is_in_d
     const bool skips = rule->is_skipped_by_chains();
     is_in_doubt |= skips;
     if (ip == 0 && !is_in_doubt) continue;
-    const bool interrupted = !skips && rule->row && rule->row->is_signal_frame;
+    const bool interrupted = !skips && rule->is_signal_frame();
     const Rule& caller = rules.rule_at({ip, interrupted});
     // A sound chain shows a true caller even where the record of its map was lost.
     if (!caller.may_be_returned_to || (!caller.is_mapped && is_in_doubt)) break;

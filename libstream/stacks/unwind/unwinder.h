@@ -59,6 +59,7 @@ struct Rule {
   bool switched_stacks = false;    // its caller is on another stack
   bool has_only_chains = false;    // stack copies of its architecture cannot be unwound
   bool has_live_link = false;      // the link register holds the return address
+  bool has_plain_row = false;      // no root and no signal frame, which spares a chain the row
   FramePointer frame_pointer = FramePointer::kUnknown;
   std::optional<CfiRow> row;  // with none, the frame pointer is the only way on
 
@@ -72,7 +73,8 @@ struct Rule {
     return {.switched_stacks = true, .frame_pointer = FramePointer::kStale, .row = {}};
   }
 
-  bool is_root() const { return row && row->is_outermost; }
+  bool is_root() const { return !has_plain_row && row && row->is_outermost; }
+  bool is_signal_frame() const { return !has_plain_row && row && row->is_signal_frame; }
   bool can_be_caller() const { return is_mapped && may_be_returned_to; }
   bool is_skipped_by_chains() const { return frame_pointer >= FramePointer::kOuter; }
 };

@@ -83,12 +83,17 @@ class Walk {
     return row;
   }
 
-  Step plan_by_rule(const Rule& rule, CodeAddress here) {
+  [[gnu::always_inline]] Step plan_by_rule(const Rule& rule, CodeAddress here) {
     if constexpr (WithLink<Arch>) return plan_with_link(rule, here);
-    return rule.row ? plan(*rule.row, here) : plan_by_frame_pointer(rule, here);
+    return rule.row ? plan_in_line(*rule.row, here) : plan_by_frame_pointer(rule, here);
   }
 
-  Step plan(const CfiRow& row, CodeAddress here) {
+  // Only the usual step is worth a copy of the code.
+  [[gnu::noinline]] Step plan(const CfiRow& row, CodeAddress here) {
+    return plan_in_line(row, here);
+  }
+
+  [[gnu::always_inline]] Step plan_in_line(const CfiRow& row, CodeAddress here) {
     Address cfa = row.cfa_offset;
     if (row.unusual && !row.unusual->cfa.empty()) [[unlikely]] {
       const auto value = evaluate(row.unusual->cfa, registers_, stack_, std::nullopt);
@@ -119,7 +124,7 @@ class Walk {
     return {Ending::kNoWayOn, caller.can_be_caller() ? &caller : nullptr, &row, cfa, ip};
   }
 
-  Step plan_otherwise(const Rule& rule, CodeAddress here) {
+  [[gnu::noinline]] Step plan_otherwise(const Rule& rule, CodeAddress here) {
     if (!has_exact_stack_pointer_) return {};
     if constexpr (WithLink<Arch>) {
       if (rule.row && rule.has_live_link && !registers_.knows(Arch::kLinkRegister) &&
@@ -174,7 +179,7 @@ class Walk {
                                                                  : Ending::kOtherStack;
   }
 
-  Step plan_by_frame_pointer(const Rule& rule, CodeAddress here) {
+  [[gnu::noinline]] Step plan_by_frame_pointer(const Rule& rule, CodeAddress here) {
     if (rule.frame_pointer == FramePointer::kStale) return {};
     Step step = plan(frame_pointer_row(), here);
     if (rule.frame_pointer == FramePointer::kKept) return step;
@@ -224,10 +229,12 @@ class Walk {
       registers_.set(Arch::kStackPointer, step.cfa);
     }
     const StackCopy stack = stack_;  // The compiler can keep a local copy in registers.
+    const Address cfa = step.cfa;
+    // In an epilogue a register that has been popped still has its rule, but needs none.
+    const Address popped_below = cfa >= lowest ? lowest : 0;
     for (const CfiRow::Saved saved : std::span(row.saved.data(), row.saved_count)) {
-      const Address slot = step.cfa + saved.words_from_cfa * CfiRow::kWordSize;
-      // In an epilogue a register that has been popped still has its rule, but needs none.
-      if (slot < lowest && step.cfa >= lowest) continue;
+      const Address slot = cfa + saved.words_from_cfa * CfiRow::kWordSize;
+      if (slot < popped_below) continue;
       stack.has_word_at(slot) ? registers_.set(saved.reg, stack[slot])
                               : registers_.forget(saved.reg);
     }

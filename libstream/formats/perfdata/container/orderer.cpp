@@ -82,13 +82,12 @@ bool Orderer::release_one_run() {
 
 // A file can be cut while later stages are reading a record, so they get a copy that was whole.
 // Stacks are too large for that: copying them would take as long as unwinding them.
-bool Orderer::pass_on(RawRecord record, const Source& source) {
-  if (record.bytes.size() <= copy_.size()) {
-    std::memcpy(copy_.data(), record.bytes.data(), record.bytes.size());
-    record.bytes = {copy_.data(), record.bytes.size()};
-  }
+inline bool Orderer::pass_on(const RawRecord& record, const Source& source) {
+  const size_t size = record.bytes.size();
+  const char* bytes = record.bytes.data();
+  if (size <= copy_.size()) bytes = static_cast<char*>(std::memcpy(copy_.data(), bytes, size));
   if (source.was_cut()) return false;
-  decoder_.take(record);
+  decoder_.take({{bytes, size}, record.offset, record.type, record.misc, record.order});
   return true;
 }
 

@@ -80,7 +80,7 @@ class Orderer {
   // Returns true if that used up the record's run.
   bool release_first();
   // Returns false, and passes nothing on, if the file has been cut.
-  bool pass_on(RawRecord record, const Source& source);
+  bool pass_on(const RawRecord& record, const Source& source);
 
   Decoder& decoder_;
   const EventTable& events_;

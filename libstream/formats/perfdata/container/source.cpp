@@ -28,7 +28,8 @@ class MappedSource::Pages {
   void evict() const {
     constexpr u64 kLargestFolio = u64{2} << 20;
     const u64 first = begin_ - begin_ % kLargestFolio;
-    source_.mapped_->evict(first, end_ + io::MappedFile::kFaultAround - first);
+    const u64 size = end_ + io::MappedFile::kFaultAround - first;
+    source_.pager_ ? source_.pager_->evict(first, size) : source_.mapped_->evict(first, size);
   }
 
  private:
@@ -36,6 +37,11 @@ class MappedSource::Pages {
   u64 begin_;
   u64 end_;
 };
+
+MappedSource::MappedSource(const io::MappedFile& file, u64 begin, u64 end)
+    : MappedSource(file, begin, end, u64{1} << 20) {
+  if (end - begin > 8 * step_) pager_.emplace(file);
+}
 
 bool MappedSource::extend() {
   constexpr u64 kMaxResidentLeases = 16;
@@ -45,6 +51,7 @@ bool MappedSource::extend() {
   const u64 begin = offset();
   end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
   window_ = mapped_->bytes().substr(begin, end_offset_ - begin);
+  if (pager_) pager_->populate(end_offset_ + step_, step_);
   lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
   return true;
 }

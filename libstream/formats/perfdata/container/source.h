@@ -4,10 +4,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "io/mapped_file.h"
+#include "io/pager.h"
 
 namespace perfpipe::perfdata {
 
@@ -48,11 +49,11 @@ class Source {
 // too many are on lease.
 class MappedSource final : public Source {
  public:
-  static constexpr u64 kUsualStep = u64{1} << 20;
-
   // The window grows by `step` at a time.
-  MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step = kUsualStep)
+  MappedSource(const io::MappedFile& file, u64 begin, u64 end, u64 step)
       : Source(begin, &file), end_(end), step_(step) {}
+  // A file that is read by itself is worth a thread for its pages, if it is large.
+  MappedSource(const io::MappedFile& file, u64 begin, u64 end);
   ~MappedSource() override { lease_.reset(); }
 
   bool extend() override;
@@ -63,6 +64,7 @@ class MappedSource final : public Source {
   u64 end_;
   u64 step_;
   u64 leases_ = 0;
+  std::optional<io::Pager> pager_;
 };
 
 // Holds the memory of BufferedSources. A block is used again as soon as its lease ends.

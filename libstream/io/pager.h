@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/worker.h"
+#include "io/mapped_file.h"
+
+namespace perfpipe::io {
+
+// Maps a file's pages ahead of their reader, and unmaps them behind it. That is a third of the cost
+// of reading stack copies, so another thread does it for as long as it can keep up.
+class Pager {
+ public:
+  explicit Pager(const MappedFile& file) : file_(file) {}
+
+  // This is only a hint.
+  void populate(u64 offset, u64 size);
+  void evict(u64 offset, u64 size);
+
+ private:
+  bool try_post(std::function<void()> job);
+
+  const MappedFile& file_;
+  std::atomic<u32> jobs_ = 0;
+  Worker worker_;
+};
+
+}  // namespace perfpipe::io
