@@ -15,7 +15,12 @@ std::optional<std::string_view> LineReader::next() {
     const size_t lf = text.find('\n', std::max(no_lf_before_, start) - start);
     no_lf_before_ = start + std::min(lf, text.size());
     const bool cr_ends_line = lf == Bytes::npos || cr_ == Cr::kEndsLine;
-    const size_t end = !cr_ends_line ? lf : std::min(lf, text.substr(0, lf).find('\r', searched));
+    size_t end = lf;
+    if (cr_ends_line && no_cr_before_ < no_lf_before_) {
+      const size_t cr = text.find('\r', std::max(no_cr_before_, start) - start);
+      no_cr_before_ = start + std::min(cr, text.size());
+      end = std::min(lf, cr);
+    }
 
     if (std::min(end, text.size()) > kMaxLineSize) {
       throw Malformed(start, "the line is longer than the limit of {} MiB", kMaxLineSize >> 20);

@@ -27,7 +27,9 @@ class LineReader {
   Input& input_;
   Cr cr_;
   u64 line_number_ = 0;
-  u64 no_lf_before_ = 0;  // this input offset spares CR-only text a search for each line
+  // These input offsets spare a search in each line for the ending that a text does not use.
+  u64 no_lf_before_ = 0;
+  u64 no_cr_before_ = 0;
   bool after_cr_ = false;
 };
 

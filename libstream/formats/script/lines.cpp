@@ -25,7 +25,7 @@ struct Cell {
 
 Cell take_first_column(std::string_view& text) {
   const size_t start = std::min(text.find_first_not_of(' '), text.size());
-  const size_t end = std::min(text.find(' ', start), text.size());
+  const size_t end = std::find(text.begin() + start, text.end(), ' ') - text.begin();
   const Cell column{text.substr(start, end - start), end};
   text.remove_prefix(end);
   return column;
@@ -100,7 +100,7 @@ void read_task(std::string_view text, SampleLine& line) {
     return true;
   };
   const auto is_time_of_day = [](Cell c) {
-    return is_made_of(c.word, "0123456789:.") && std::ranges::count(c.word, ':') == 2;
+    return std::ranges::count(c.word, ':') == 2 && is_made_of(c.word, "0123456789:.");
   };
   const auto is_date = [](Cell c) {
     return is_made_of(c.word, "0123456789-") && std::ranges::count(c.word, '-') == 2;
@@ -196,7 +196,8 @@ size_t start_of_dso(std::string_view text) {
 }  // namespace
 
 std::optional<FrameLine> FrameLine::parse(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  line.remove_prefix(std::ranges::find_if_not(line, is_blank) - line.begin());
   Address ip = 0;
   if (!take_hex_digits(line, ip) || !(take_prefix(line, " ") || line.empty())) return std::nullopt;
   return FrameLine{ip, line};
@@ -238,6 +239,13 @@ std::optional<SourceLine> SourceLine::parse(std::string_view line) {
   const bool is_offset =
       line.ends_with(']') || is_made_of(line.substr(line.rfind('+') + 1), "0123456789");
   return is_offset || line.ends_with(":?") ? std::optional(source) : std::nullopt;
+}
+
+bool SampleLine::has_time(std::string_view line) {
+  while (!line.empty()) {
+    if (time_in(take_first_column(line).word)) return true;
+  }
+  return false;
 }
 
 SampleLine SampleLine::parse(std::string_view text) {

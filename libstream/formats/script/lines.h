@@ -51,6 +51,8 @@ struct SampleLine {
   std::optional<FrameLine> leaf;
 
   static SampleLine parse(std::string_view line);
+  // This is the same as parse(line).time, for less.
+  static bool has_time(std::string_view line);
   // Whether it has enough columns that it can be nothing else.
   bool is_certain() const { return time || leaf || (!event.empty() && (tid != -1 || period)); }
 };

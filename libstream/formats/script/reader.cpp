@@ -25,24 +25,21 @@ std::string_view setting_in(std::string_view list, std::string_view label) {
 // Each distinct text of a frame is parsed once.
 class TextFrames {
  public:
-  const Frame& of(const FrameLine& line) {
-    const bool is_high = line.ip >= kFirstKernelAddress;
-    StringMap<const Frame*>& known = by_text_[is_high ? 1 : 0];
-    if (const auto found = known.find(line.place); found != known.end()) return *found->second;
+  StackEntry of(const FrameLine& line) { return {line.ip, find_or_parse(line).frame}; }
 
-    const Place place = Place::parse(line.place);
-    const ObjectId object{std::string(place.dso), {}, {}};
-    Frame frame;
-    frame.sym = place.sym;
-    frame.off = place.off;
-    frame.object = &object;
-    frame.inlined = place.inlined;
-    frame.kernel = is_high || object.is_kernel_image(CpuMode::kKernel);
-    const std::string_view file = base_name(place.dso);
-    frame.jit =
-        file.starts_with("jitted-") || (file.starts_with("perf-") && file.ends_with(".map"));
-    if (frame.sym.empty()) frame.why = profile::kUnnamedInInput;
-    return *(known[std::string(line.place)] = &store_.add(frame));
+  // A function is mostly called from where it was called last time, so that line is tried first.
+  std::optional<StackEntry> of_caller(std::string_view text) {
+    Known*& next = latest_->next;
+    if (next == nullptr || next->line != text) {
+      const auto line = FrameLine::parse(text);
+      if (!line) return std::nullopt;
+      next = &find_or_parse(*line);
+      if (next->line.empty()) *next = {next->frame, texts_.copy(text), line->ip};
+      latest_ = next;
+      return StackEntry{line->ip, latest_->frame};
+    }
+    latest_ = next;
+    return StackEntry{latest_->ip, latest_->frame};
   }
 
   const Frame& at_line(const Frame& frame, const SourceLine& source) {
@@ -71,6 +68,34 @@ class TextFrames {
   profile::MarkLifter& marks() { return marks_; }
 
  private:
+  struct Known {
+    const Frame* frame = nullptr;
+    std::string_view line = {};  // the first that had it as a caller, with this address
+    Address ip = 0;
+    Known* next = nullptr;  // the one that followed it last
+  };
+
+  Known& find_or_parse(const FrameLine& line) {
+    const std::string_view text = line.place;
+    const bool is_high = line.ip >= kFirstKernelAddress;
+    auto& by_text = by_text_[is_high ? 1 : 0];
+    if (const auto found = by_text.find(text); found != by_text.end()) return *found->second;
+
+    const Place place = Place::parse(text);
+    const ObjectId object{std::string(place.dso), {}, {}};
+    Frame frame;
+    frame.sym = place.sym;
+    frame.off = place.off;
+    frame.object = &object;
+    frame.inlined = place.inlined;
+    frame.kernel = is_high || object.is_kernel_image(CpuMode::kKernel);
+    const std::string_view file = base_name(place.dso);
+    frame.jit =
+        file.starts_with("jitted-") || (file.starts_with("perf-") && file.ends_with(".map"));
+    if (frame.sym.empty()) frame.why = profile::kUnnamedInInput;
+    return *(by_text[texts_.copy(text)] = &known_.emplace_back(Known{&store_.add(frame)}));
+  }
+
   const Frame& variant(const Frame& frame, const std::string& key, auto change) {
     const Frame*& known = variants_[fmt::format("{} {}", frame.id, key)];
     if (known != nullptr) return *known;
@@ -81,7 +106,10 @@ class TextFrames {
 
   FrameStore store_;
   profile::MarkLifter marks_{store_};
-  std::array<StringMap<const Frame*>, 2> by_text_;
+  Arena texts_;
+  StableVector<Known> known_;
+  Known* latest_ = &known_.emplace_back();
+  std::array<HashMap<std::string_view, Known*, BytesHash>, 2> by_text_;
   StringMap<const Frame*> variants_;
   HashMap<std::pair<const Frame*, const Frame*>, const Frame*> inside_;
 };
@@ -92,31 +120,34 @@ class TextReader {
 
   void run() {
     sink_.on_record(Record(Header()));
-    while (const auto line = next_line()) take(*line);
+    for (std::string_view line; next_line(line);) take(line);
     finish_sample();
     sink_.on_end();
   }
 
  private:
-  std::optional<std::string_view> next_line() {
+  bool next_line(std::string_view& line) {
     try {
-      return lines_.next();
+      const auto next = lines_.next();
+      if (next) line = {next->data(), next->size()};
+      return next.has_value();
     } catch (const Error& error) {
       report(lines_.line_number(), error.what());
-      return std::nullopt;
+      return false;
     }
   }
 
   void take(std::string_view text) {
     if (text.starts_with('\t')) {
-      if (const auto frame = FrameLine::parse(text)) return add_caller(*frame);
+      if (const auto entry = frames_.of_caller(text)) return add_caller(*entry);
     }
     if (trimmed(text).empty()) return finish_sample();
     if (is_comment(text)) return take_comment(text);
-    const SampleLine line = SampleLine::parse(text);
-    if (!line.time && is_open_ && continues_sample(text)) return;
+    const bool may_go_on = is_open_ && !SampleLine::has_time(text);
+    if (may_go_on && continues_sample(text)) return;
     finish_sample();
-    if (const size_t at = text.find("PERF_RECORD_"); at != text.npos && line.leaf == std::nullopt) {
+    const size_t at = text.find("PERF_RECORD_");
+    if (at != text.npos && !SampleLine::parse(text).leaf) {
       return take_record(text.substr(at));
     }
     open_sample(text);
@@ -134,7 +165,7 @@ class TextReader {
     // Editors turn the tab before a frame into spaces, or drop it.
     if (const auto frame = FrameLine::parse(text);
         frame && !line_.leaf && SampleLine::parse(text).tid == -1) {
-      add_caller(*frame);
+      add_caller(frames_.of(*frame));
       return true;
     }
     // A payload may run over several lines.
@@ -146,19 +177,17 @@ class TextReader {
     first_line_number_ = lines_.line_number();
     line_ = SampleLine::parse(first_line_);
     is_open_ = true;
-    if (line_.leaf) push(*line_.leaf);
+    if (line_.leaf) stack_.push_back(frames_.of(*line_.leaf));
   }
 
-  void add_caller(const FrameLine& frame) {
+  void add_caller(StackEntry entry) {
     if (!is_open_) open_sample("");
     // What looked like the only frame was a data address.
     if (line_.leaf) stack_.clear();
     line_.leaf.reset();
     has_plain_first_lines_ |= !line_.is_certain();
-    push(frame);
+    stack_.emplace_back() = entry;
   }
-
-  void push(const FrameLine& frame) { stack_.push_back({frame.ip, &frames_.of(frame)}); }
 
   void finish_sample() {
     if (!std::exchange(is_open_, false)) return;
