@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/pages.h"
 
 namespace perfpipe::io {
 
@@ -29,10 +30,7 @@ void MappedFile::populate(u64 offset, u64 size) const {
 }
 
 void MappedFile::evict(u64 offset, u64 size) const {
-  if (offset >= bytes_.size()) return;
-  const u64 end = offset + std::min(size, bytes_.size() - offset);
-  const u64 start = offset - offset % getpagesize();
-  madvise(const_cast<char*>(bytes_.data()) + start, end - start, MADV_DONTNEED);
+  if (offset < bytes_.size()) evict_pages(bytes_.substr(offset, size));
 }
 
 }  // namespace perfpipe::io

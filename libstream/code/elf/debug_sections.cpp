@@ -12,6 +12,7 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "base/pages.h"
 
 namespace perfpipe::elf {
 namespace {
@@ -81,13 +82,6 @@ Elf_Scn* present_as(const File& file, const Section& section, u32 type) {
 Fd unlinked_file() {
   const char* folder = std::getenv("TMPDIR");
   return Fd(::open(folder != nullptr ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
-}
-
-// A file must back the memory, since anything else would come back as zeros.
-void evict(Bytes bytes) {
-  const auto page = static_cast<uintptr_t>(getpagesize());
-  const uintptr_t start = reinterpret_cast<uintptr_t>(bytes.data()) / page * page;
-  if (!bytes.empty()) madvise(reinterpret_cast<void*>(start), bytes.size(), MADV_DONTNEED);
 }
 
 }  // namespace
@@ -163,7 +157,7 @@ bool DebugSections::inflate(Compressed& compressed) {
   // Where TMPDIR has no room, memory has to do.
   const bool is_whole = (compressed.size > kMaxSizeInMemory && inflate_to_file(compressed)) ||
                         inflate_to_memory(compressed);
-  if (is_mapped_) evict(compressed.input);
+  if (is_mapped_) evict_pages(compressed.input);
   return is_whole;
 }
 
@@ -187,7 +181,7 @@ std::string DebugSections::name_by_contents(const Compressed& compressed) const 
     const Bytes part = compressed.input.substr(at, kMaxSizeInMemory);
     const Fingerprint print = Fingerprint::of(part);
     prints += bytes_of(&print);
-    if (is_mapped_) evict(part);
+    if (is_mapped_) evict_pages(part);
   }
   const auto [low, high] = Fingerprint::of(prints);
   return fmt::format("{:016x}{:016x}.debug_{}", high, low, compressed.name);
@@ -198,7 +192,7 @@ bool DebugSections::inflate_to_file(Compressed& compressed) {
     u64 done = 0;
     const bool whole = decompress(compressed.codec, compressed.input, [&](Bytes part) {
       done += part.size();
-      if (is_mapped_ && done % kMaxSizeInMemory < part.size()) evict(compressed.input);
+      if (is_mapped_ && done % kMaxSizeInMemory < part.size()) evict_pages(compressed.input);
       return done <= compressed.size && write_all(file.get(), part);
     });
     return whole && done == compressed.size;
@@ -217,6 +211,6 @@ bool DebugSections::inflate_to_file(Compressed& compressed) {
   return true;
 }
 
-void DebugSections::evict_info() const { evict(evictable_info_); }
+void DebugSections::evict_info() const { evict_pages(evictable_info_); }
 
 }  // namespace perfpipe::elf

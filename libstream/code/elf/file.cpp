@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "code/elf/archive.h"
 #include "code/elf/debug_sections.h"
 
@@ -77,6 +78,7 @@ bool File::read_headers(bool is_mapped) {
   const char* start = elf_rawfile(elf_, &size);
   if (start == nullptr) return false;
   image_ = {start, size};
+  is_mapped_ = is_mapped;
   // The section table comes last, so this tells a file that was cut short.
   if (header.e_shnum != 0 &&
       part(header.e_shoff, u64{header.e_shnum} * header.e_shentsize).empty()) {
@@ -224,6 +226,10 @@ Dwarf* File::dwarf(DwarfUse use) {
 void File::keep_inflated_sections(OpenKept open_kept) {
   if (debug_sections_) debug_sections_->keep_with(open_kept);
   if (shared_) shared_->keep_inflated_sections(open_kept);
+}
+
+void File::evict() const {
+  if (is_mapped_) evict_pages(image_);
 }
 
 void File::evict_debug_info() const {

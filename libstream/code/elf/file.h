@@ -110,6 +110,8 @@ class File {
   void keep_inflated_sections(OpenKept open_kept);
   // .debug_info leaves resident memory, but stays readable at the price of page faults.
   void evict_debug_info() const;
+  // So does the whole file, if it is mapped.
+  void evict() const;
 
  private:
   struct Segment {
@@ -136,6 +138,7 @@ class File {
   u16 machine_ = 0;
   std::endian byte_order_ = std::endian::native;
   size_t word_size_ = 0;
+  bool is_mapped_ = false;
   bool is_relocatable_ = false;
   bool is_debug_only_ = false;
   std::vector<Section> sections_;

@@ -268,6 +268,13 @@ bool Binary::has_changed() {
   return file_->has_changed() || (separate_ && *separate_ && (*separate_)->has_changed());
 }
 
+void Binary::evict() {
+  const std::unique_lock lock(files_mutex_, std::try_to_lock);
+  if (!lock) return;
+  file_->evict();
+  if (separate_ && *separate_) (*separate_)->evict();
+}
+
 bool Binary::has_own_file_changed() {
   const std::scoped_lock lock(files_mutex_);
   return file_->has_changed();

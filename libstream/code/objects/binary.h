@@ -62,6 +62,9 @@ class Binary {
   bool has_changed();
   bool has_own_file_changed();
 
+  // Its mapped files leave resident memory, unless another thread is busy with them.
+  void evict();
+
   // The lookup is of exactly this address: the caller steps back from a return address.
   Description describe(ElfAddress address, const NameStyle& style);
   std::optional<ElfAddress> address_of_symbol(std::string_view name);

@@ -397,6 +397,11 @@ Binary* Finder::open(const std::string& path) {
   return state_->adopt(std::move(file), {path, ""});
 }
 
+void Finder::evict_binaries() {
+  const std::scoped_lock lock(state_->mutex);
+  for (const std::unique_ptr<Binary>& binary : state_->binaries) binary->evict();
+}
+
 std::optional<std::string> Finder::find_kallsyms(const BuildId& kernel) const {
   for (const std::string& place : state_->paths.build_id_places(kernel)) {
     std::string path = place + "/kallsyms";

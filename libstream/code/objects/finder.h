@@ -61,6 +61,9 @@ class Finder {
   // A file that the user named is taken on trust. It throws Error if it is not usable ELF.
   Binary* open(const std::string& path);
 
+  // See Binary::evict.
+  void evict_binaries();
+
   // perf's cache and collected folders can hold a copy of a kernel's kallsyms.
   std::optional<std::string> find_kallsyms(const BuildId& kernel) const;
 

@@ -1,5 +1,6 @@
 #include "stacks/symbolize/symbolizer.h"
 
+#include "base/clock.h"
 #include "stacks/symbolize/count_chains.h"
 #include "stacks/symbolize/hold.h"
 #include "stacks/symbolize/merge.h"
@@ -70,6 +71,15 @@ void Symbolizer::on_begin(const Recording& recording) {
   stages_.reset();
   stages_ = std::make_unique<Stages>(*this, recording);
   pieces_.begin(recording, stages_->first(settings_));
+}
+
+// A recording by windows runs for days, and soon has little use for the pages that it has read.
+void Symbolizer::on_pause() {
+  constexpr u64 kInterval = 500 * kNanosecondsPerMillisecond;
+  pieces_.on_pause();
+  if (settings_.window_ms == 0 || now(CLOCK_MONOTONIC) - evicted_at_ < kInterval) return;
+  library_.finder().evict_binaries();
+  evicted_at_ = now(CLOCK_MONOTONIC);
 }
 
 }  // namespace perfpipe::symbolize

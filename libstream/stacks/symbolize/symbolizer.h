@@ -26,7 +26,7 @@ class Symbolizer final : public Sink {
   void on_begin(const Recording& recording) override;
   void on_record(const Record& record) override { pieces_.on_record(record); }
   void on_sample(Sample& sample) override { pieces_.on_sample(sample); }
-  void on_pause() override { pieces_.on_pause(); }
+  void on_pause() override;
   void on_end() override { pieces_.on_end(); }
 
   // Says what was missing, and how to get it. Returns whether anything was.
@@ -41,6 +41,7 @@ class Symbolizer final : public Sink {
   Summary summary_;
   std::unique_ptr<Stages> stages_;
   Pieces pieces_;
+  u64 evicted_at_ = 0;
 };
 
 }  // namespace perfpipe::symbolize
