@@ -122,7 +122,9 @@ void read_period_and_task(std::string_view text, SampleLine& line) {
   read_task(text, line);
 }
 
-bool read_from_time(std::string_view text, SampleLine& line) {
+// Nearly every sample comes this way. Its columns are so short that calls would be most of the
+// cost.
+[[gnu::flatten]] bool read_from_time(std::string_view text, SampleLine& line) {
   std::string_view rest = text;
   std::string_view before;
   while (!line.time) {

@@ -34,6 +34,7 @@ class TextFrames {
       const auto line = FrameLine::parse(text);
       if (!line) return std::nullopt;
       next = &find_or_parse(*line);
+      __builtin_prefetch(next->frame);
       if (next->line.empty()) *next = {next->frame, texts_.copy(text), line->ip};
       latest_ = next;
       return StackEntry{line->ip, latest_->frame};
