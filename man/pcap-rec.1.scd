@@ -206,8 +206,8 @@ Hardware events, their groups and multiplexing have run on QEMU's emulation of A
 and raw events, precise sampling and hybrid CPUs are tested only against made-up sysfs trees and a
 stand-in for the system call. Nothing has run on Intel's or AMD's counters, or on arm64 hardware.
 
-Stacks are copied for 64-bit processes on x86 and arm64; others get frame-pointer chains. Modules and BPF programs
-are looked up when a sample first reaches them, the latter only with CAP_SYS_ADMIN.
+Stacks are copied for 64-bit processes on x86 and arm64; others get frame-pointer chains. Modules and
+BPF programs are looked up when a sample first reaches them, the latter only with CAP_SYS_ADMIN.
 Events from perf's vendor tables, filters, the modifier *S* and branch stacks are not supported:
 record those with perf.
 

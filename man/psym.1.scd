@@ -195,8 +195,8 @@ _$XDG_CACHE_HOME/perfpipe-derived_, else _~/.cache/perfpipe-derived_
 # LIMITS
 
 Stack copies of x86-64 and arm64 are unwound, on any host, to at most 8192 frames. Recordings of other
-architectures, and 32-bit processes, use their call chains. Stacks in branch records (*--call-graph lbr*) are not used.
-Generated code has no lines.
+architectures, and 32-bit processes, use their call chains. Stacks in branch records
+(*--call-graph lbr*) are not used. Generated code has lines only from a jitdump.
 
 On arm64 the link register completes a user chain whose leaf has no frame. The kernel gives none for
 its own code, where such a leaf's caller is skipped without a mark. Nor does it for a blocked thread:
