@@ -2,8 +2,12 @@
 
 namespace perfpipe::io {
 
-void Pager::populate(u64 offset, u64 size) {
-  try_post([=, this] { file_.populate(offset, size); });
+void Pager::enter(u64 offset, u64 size) {
+  entered_until_ = offset + size;
+  try_post([this, ahead = offset + 2 * size, size] {
+    // Pages that the reader has reached may have been evicted already, and would then stay.
+    if (ahead >= entered_until_) file_.populate(ahead, size);
+  });
 }
 
 void Pager::evict(u64 offset, u64 size) {
@@ -13,7 +17,7 @@ void Pager::evict(u64 offset, u64 size) {
 
 // Each job that waits may stand for memory that should have gone, so few may wait.
 bool Pager::try_post(std::function<void()> job) {
-  constexpr u32 kMostJobs = 8;
+  constexpr u32 kMostJobs = 4;
   if (jobs_ >= kMostJobs) return false;
   ++jobs_;
   worker_.post([this, job = std::move(job)] {

@@ -13,14 +13,15 @@ class Pager {
  public:
   explicit Pager(const MappedFile& file) : file_(file) {}
 
-  // This is only a hint.
-  void populate(u64 offset, u64 size);
+  // The reader goes on to this part, and will next want as much again.
+  void enter(u64 offset, u64 size);
   void evict(u64 offset, u64 size);
 
  private:
   bool try_post(std::function<void()> job);
 
   const MappedFile& file_;
+  std::atomic<u64> entered_until_ = 0;
   std::atomic<u32> jobs_ = 0;
   Worker worker_;
 };

@@ -99,9 +99,10 @@ each_thread_has_the_whole_time() {
   done
 }
 
+# bats test_tags=plain
 @test "a storm of switches costs a record each, and no stack" {
   needs_nobody
-  as_nobody ./pcap-rec --off-cpu -o out.data -- ./subject storm 25000 >truth 2>messages
+  as_nobody ./pcap-rec --off-cpu -o out.data -- ./subject storm 50000 >truth 2>messages
   fold_wall
   (($(time_in ';p[io]ng;pass_bytes;[^;]*read;\[blocked\] ') > 0))
   samples=$(sed -n 's/^pcap-rec: \([0-9]*\) samples.*/\1/p' messages)

@@ -156,6 +156,7 @@ def peak_kib(count):
     return usage.ru_maxrss
 
 small, large = peak_kib(8000), peak_kib(40000)
-assert large < 1.2 * small, (small, large)
+# The file grows by 128 MB. The thread that unmaps pages may lag by a few.
+assert large < small + 16_000, (small, large)
 END
 }

@@ -51,7 +51,7 @@ bool MappedSource::extend() {
   const u64 begin = offset();
   end_offset_ = std::min(end_, (end_offset_ / step_ + 1) * step_);
   window_ = mapped_->bytes().substr(begin, end_offset_ - begin);
-  if (pager_) pager_->populate(end_offset_ + step_, step_);
+  if (pager_) pager_->enter(end_offset_ - std::min(end_offset_, step_), step_);
   lease_ = std::make_shared<Pages>(*this, begin, end_offset_);
   return true;
 }
