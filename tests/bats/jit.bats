@@ -96,6 +96,7 @@ teardown() {
   as_nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
   "${RECORD[@]}" -o out.data -- ./generator run one 100
   map=/tmp/perf-$(cat pids).map
+  rm -f "$map" # An earlier process with this pid may have left one.
   echo '200000000 40 planted' | as_nobody tee "$map"
   psym out.data 2>summary | pfold >folded
   never planted

@@ -152,12 +152,15 @@ load history
   unit=$ROOT/packaging/perfpipe.service
   sed "s|/usr/bin/|$BIN/|g" "$unit" >perfpipe.service
   systemd-analyze verify --man=no ./perfpipe.service 2>&1 | expect_nothing
-  command=$(sed -n "s/^ExecStart=.* -c '\(.*\)'$/\1/p" "$unit" | sed 's/\$\$/$/g')
+  command=$(sed -n "s/^ExecStart=.* -c '\(.*\)'$/\1/p" "$unit" | sed 's/\$\$/$/g; s/60s/200ms/')
   STATE_DIRECTORY=$PWD/history RECORD='-F 19' PUT="$PWD/history" setsid env --default-signal=INT bash -o pipefail -c "$command" 3>&- &
-  eventually test -d history
-  eventually test -d "$XDG_CACHE_HOME/perfpipe"
+  windows_stored() { phistory list history | awk '/host=/ { count = $3 } END { print count + 0 }'; }
+  is_storing() { (($(windows_stored) > 0)); }
+  eventually is_storing
+  before=$(windows_stored)
   kill -INT -- -$!
   status_of $!
   grep -q "^SuccessExitStatus=.*\b$status\b" "$unit" || ((status == 0))
-  phistory list history | grep -c host=
+  # The windows that were still open have been stored too.
+  (($(windows_stored) > before))
 }
