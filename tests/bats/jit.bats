@@ -44,6 +44,15 @@ teardown() {
   never '^one;.*second|^two;.*first'
 }
 
+@test "a perf map that is older than its process is another's" {
+  "${RECORD[@]}" -N -o out.data -- ./generator rewrite listed run one 100
+  psym out.data | pfold --weight samples >folded
+  share_at_least 70 ';enter;listed$' folded
+  touch -d '1 minute ago' "/tmp/perf-$(<pids).map"
+  psym out.data | pfold --weight samples >folded
+  share_at_least 70 ';enter;\[anon\]$' folded
+}
+
 @test "a fork inherits what was listed before it" {
   live -- ./generator rewrite parents fork run child 200
   share_at_least 80 '^child;.*;enter;parents$' folded

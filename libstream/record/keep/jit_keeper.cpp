@@ -28,9 +28,9 @@ JitKeeper::JitKeeper(objects::Store store, const Origin& origin,
                   },
               .on_end =
                   [this](const std::shared_ptr<jit::Life>& life) {
-                    const bool is_replaced = life->end == jit::Life::End::kReplaced;
-                    const auto time = is_replaced ? life->ended_at : std::nullopt;
-                    post([this, pid = life->pid, time] { end(pid, time); });
+                    post([this, pid = life->pid, how = life->end, time = life->ended_at] {
+                      end(pid, how, time.value_or(jit::kNever));
+                    });
                   }}) {}
 
 void JitKeeper::tidy_up_after(const JitRequest& request, i32 command) {
@@ -69,7 +69,7 @@ void JitKeeper::catch_up() {
 
 void JitKeeper::on_recording_end() {
   post([this] {
-    while (!watched_.empty()) end(watched_.begin()->first, std::nullopt);
+    while (!watched_.empty()) end(watched_.begin()->first, jit::Life::End::kNotYet, jit::kNever);
   });
 }
 
@@ -134,17 +134,20 @@ void JitKeeper::update(i32 pid, Watched& watched, bool is_last) {
   }
 }
 
-void JitKeeper::end(i32 pid, std::optional<u64> replaced_at) {
+void JitKeeper::end(i32 pid, jit::Life::End how, u64 time) {
   auto node = watched_.extract(pid);
   if (!node) return;
   Watched& watched = node.mapped();
   if (watched.litter && !watched.has_own_log) watched.litter->remove_logs();
   update(pid, watched, true);
   // A jitdump's own times show what is whose.
-  if (watched.map && watched.map->has_source()) {
-    attempt(watched.map,
-            [&] { earlier_maps_[pid] = watched.map->end_at(replaced_at.value_or(jit::kNever)); });
-  }
+  if (!watched.map || !watched.map->has_source()) return;
+  // A new process may have got the pid before the news of the exit came.
+  const bool has_successor =
+      how == jit::Life::End::kReplaced ||
+      (watched.process && !watched.process->is_running() && jit::LiveProcess::of(pid));
+  attempt(watched.map,
+          [&] { earlier_maps_[pid] = watched.map->end_at(has_successor ? time : jit::kNever); });
 }
 
 // A copy with a part missing would give wrong names, so it is given up.

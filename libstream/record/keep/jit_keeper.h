@@ -59,7 +59,7 @@ class JitKeeper {
   void watch(const News& news);
   void watch_jitdump(Watched& watched, const News& news);
   void update(i32 pid, Watched& watched, bool is_last);
-  void end(i32 pid, std::optional<u64> replaced_at);
+  void end(i32 pid, jit::Life::End how, u64 time);
   void attempt(std::optional<ListCopy>& copy, const std::function<void()>& work);
 
   objects::Store store_;

@@ -23,7 +23,7 @@ class ListCopy {
   void set_source(Fd file, const jit::Tail& earlier = {}, std::string heading = {});
 
   void catch_up();
-  // What was copied after an exec may be the next program's, so this takes it back. The result is
+  // What was copied after a life ended may be its successor's, so this takes it back. The result is
   // how much of the source is known to be this life's.
   jit::Tail end_at(u64 time);
   void finish() { is_finished_ = true; }
