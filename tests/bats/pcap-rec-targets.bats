@@ -95,7 +95,8 @@ start_threads() {
 }
 
 @test "-D leaves out the start, but not the maps that were made then" {
-  pcap-rec -D 1000 -e page-faults:u -c 1 -o out.data -- \
+  # Faults come in bursts, which would overflow the rings with larger copies.
+  pcap-rec -D 1000 -e page-faults:u -c 1 --call-graph dwarf,4096 -o out.data -- \
     bash -c './subject faults 50; sleep 1.1; printf -v text %1000000s; ./subject-fp faults 50'
   count_samples out.data '.comm == "subject"' | expect 0
   has_samples out.data '.comm == "subject-fp" and .stack[0].sym == "touch_pages"'

@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 FLAGS = [
@@ -89,9 +90,19 @@ class Chromium:
         self.await_load()
 
     def reload(self):
+        # The browser hears of a new address a moment after the page has set it.
+        address = self.evaluate("location.href")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.address() != address:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"Chromium's address never became {address}")
         self.events.clear()
         self.call("Page.reload")
         self.await_load()
+
+    def address(self):
+        history = self.call("Page.getNavigationHistory")
+        return history["entries"][history["currentIndex"]]["url"]
 
     def await_load(self):
         while not self.seen("Page.loadEventFired"):
