@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <vector>
 
@@ -50,6 +51,16 @@ struct CfiRow {
   bool has_frame_record = false;  // it keeps a frame pointer, though the CFA does not use it
   std::array<Saved, 12> saved{};  // aarch64 has the most, x19 to x30
   std::shared_ptr<const Unusual> unusual;
+
+  // False, with nothing added, if the register needs a computed rule instead.
+  bool try_add_saved(u8 reg, i64 from_cfa) {
+    const i64 words = from_cfa / kWordSize;
+    // The walk looks for the return address at the head of the list.
+    const bool fits = from_cfa % kWordSize == 0 && std::abs(words) < Saved::kReach &&
+                      saved_count < saved.size() && (reg != return_column || saved_count == 0);
+    if (fits) saved[saved_count++] = {reg, static_cast<std::int16_t>(words)};
+    return fits;
+  }
 };
 
 }  // namespace perfpipe

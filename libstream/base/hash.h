@@ -21,7 +21,7 @@ struct Fingerprint {
   u64 high;
 
   static Fingerprint of(Bytes bytes);
-  // That of the same bytes with two more words.
+  // The result stands for the same bytes together with these two words.
   Fingerprint with(u64 first, u64 second) const {
     return {low + scrambled(first), high + scrambled(second)};
   }

@@ -18,7 +18,7 @@ ObjectKind ObjectId::kind() const {
           {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon"})) {
     return ObjectKind::kAnonymous;
   }
-  if (path == "[vdso]") return ObjectKind::kVdso;
+  if (is_vdso()) return ObjectKind::kVdso;
   if (starts_with_any({"[kernel.kallsyms", "[guest.kernel.kallsyms"})) return ObjectKind::kKernel;
   if (base_name(path).starts_with("jit-") && path.ends_with(".dump")) return ObjectKind::kJitdump;
   // "//toolong" and "//enomem" stand for paths that the kernel could not give.

@@ -37,7 +37,7 @@ struct ObjectId {
   ObjectKind kind() const;
   bool is_file() const { return kind() <= ObjectKind::kJitdump; }
   bool is_anonymous() const { return kind() == ObjectKind::kAnonymous; }
-  bool is_vdso() const { return kind() == ObjectKind::kVdso; }
+  bool is_vdso() const { return path == std::string_view("[vdso]"); }
   // A kernel's path may also be that of its vmlinux.
   bool is_kernel_image(CpuMode mode) const;
   // For an object in the kernel's space, this is the module's name as kallsyms spells it:

@@ -69,6 +69,7 @@ Body attr(const Fields& f) {
                    .breakpoint_type = number(f["bp_type"]),
                    .breakpoint_size = number(f["bp_len"]),
                    .max_stack = number(f["sample_max_stack"]),
+                   .stack_copy_size = number(f["sample_stack_user"]),
                    .has_stacks = samples("callchain") || samples("stack_user"),
                    .has_times = samples("time"),
                    .maps_have_build_ids = f["build_id"].is_true(),

@@ -55,6 +55,7 @@ struct EventAttr {
   u64 breakpoint_type = 0;
   u64 breakpoint_size = 0;
   u64 max_stack = 0;  // 0 if the kernel's default applied
+  u64 stack_copy_size = 0;
   bool has_stacks = false;
   bool has_times = false;
   bool maps_have_build_ids = false;

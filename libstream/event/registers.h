@@ -20,6 +20,11 @@ Abi abi_named(std::string_view name);
 std::string_view register_name(Abi abi, unsigned perf_number);
 std::optional<unsigned> register_named(Abi abi, std::string_view name);
 
+// These masks have all the user registers that perf and pcap-rec ask for. The length of SVE's
+// vectors is left out, since software events refuse it.
+inline constexpr u64 kAllX86Registers = 0xff0fff;
+inline constexpr u64 kAllArm64Registers = (u64{1} << 33) - 1;
+
 // Sampled registers, by perf's numbers.
 struct Registers {
   static constexpr unsigned kCount = 64;

@@ -201,13 +201,9 @@ class FrameProgram {
     // Only the stack pointer is the CFA itself, and the walk sets that unasked.
     const bool is_the_cfa = rule.kind == Kind::kValueOffset && rule.operand == 0;
     if (rule.kind == Kind::kSameValue || rule.kind == Kind::kUndefined || is_the_cfa) return;
-    const i64 words = static_cast<i64>(rule.operand) / CfiRow::kWordSize;
-    if (rule.kind == Kind::kOffset && rule.operand % CfiRow::kWordSize == 0 &&
-        std::abs(words) < CfiRow::Saved::kReach && row.saved_count < row.saved.size()) {
-      row.saved[row.saved_count++] = {reg, static_cast<std::int16_t>(words)};
-    } else {
-      unusual.registers.push_back({reg, value_of(rule)});
-    }
+    if (rule.kind == Kind::kOffset && row.try_add_saved(reg, static_cast<i64>(rule.operand)))
+      return;
+    unusual.registers.push_back({reg, value_of(rule)});
   }
 
   DwarfExpression value_of(RegisterRule rule) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/types.h"
+#include "event/registers.h"
 
 namespace perfpipe::recorder {
 
@@ -13,12 +13,11 @@ struct SampledRegisters {
   u64 of_blocked_thread = 0;  // the first argument, the stack pointer and the program counter
 };
 
-inline constexpr SampledRegisters kX86Registers = {.all = 0xff0fff,
+inline constexpr SampledRegisters kX86Registers = {.all = kAllX86Registers,
                                                    .frame_pointer = 1 << 6,
                                                    .stack_pointer = 1 << 7,
                                                    .of_blocked_thread = 1 << 5 | 1 << 7 | 1 << 8};
-// The length of SVE's vectors is left out, since software events refuse it.
-inline constexpr SampledRegisters kArm64Registers = {.all = (u64{1} << 33) - 1,
+inline constexpr SampledRegisters kArm64Registers = {.all = kAllArm64Registers,
                                                      .frame_pointer = 1 << 29,
                                                      .stack_pointer = u64{1} << 31,
                                                      .link = 1 << 30,

@@ -57,7 +57,7 @@ Rule BinaryRules::rule_of(const Frame& frame) {
 
   const Bytes before = code_->before(at->ip);
   const bool follows_call = before.empty() || code_->architecture().follows_call(before);
-  const bool is_signal_frame = rule.row && rule.row->is_signal_frame && !go_;
+  const bool is_signal_frame = rule.is_signal_frame() && !go_;
   if (follows_call && !is_signal_frame) return rule;
   if (auto row = planted_row(*at, rule)) {
     rule = {.is_planted = true, .frame_pointer = FramePointer::kNotKept, .row = std::move(row)};
@@ -71,7 +71,7 @@ Rule BinaryRules::rule_of(const Frame& frame) {
 std::optional<CfiRow> BinaryRules::planted_row(CodeAddress at, const Rule& rule) {
   const auto row_of = code_->architecture().planted_row;
   if (auto row = row_of != nullptr ? row_of(code_->from(at.ip)) : std::nullopt) return row;
-  if (rule.is_root() || (rule.row && rule.row->is_signal_frame)) return rule.row;
+  if (rule.is_root() || rule.is_signal_frame()) return rule.row;
   return role_at({at.ip, true}) == Role::kStartUp ? Rule::root().row : std::nullopt;
 }
 

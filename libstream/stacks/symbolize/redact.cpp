@@ -33,7 +33,7 @@ void Redact::on_record(const Record& record) {
     if (!keep_.command_line) return;
   } else if (const auto* attr = record.as<EventAttr>()) {
     has_addresses_ |= attr->has_addresses;
-    has_stack_copies_ |= record.fields()["sample_stack_user"].to_u64().value_or(0) != 0;
+    has_stack_copies_ |= attr->stack_copy_size != 0;
   } else if (const auto* comm = record.as<Comm>(); comm && comm->is_exec) {
     announce_if_command(*comm);
   }

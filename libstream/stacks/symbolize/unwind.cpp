@@ -52,8 +52,8 @@ void Unwind::on_record(const Record& record) {
   if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
     const auto& words = feature->value.elements();
     has_other_recorder_ = !words.empty() && !words.front().text().ends_with("pcap-rec");
-  } else if (record.is<EventAttr>()) {
-    copy_size_ = std::max(copy_size_, record.fields()["sample_stack_user"].to_u64().value_or(0));
+  } else if (const auto* attr = record.as<EventAttr>()) {
+    copy_size_ = std::max(copy_size_, attr->stack_copy_size);
   }
   next_.on_record(record);
 }
@@ -61,38 +61,22 @@ void Unwind::on_record(const Record& record) {
 void Unwind::on_sample(Sample& sample) {
   if (sample.event == kRunDelayEvent) return next_.on_sample(sample);
   stack_.clear();
-  may_have_gap_ = false;
+  gap_.reset();
   const std::optional<Flaw> cut = sample.stack.empty() ? build(sample) : adopt(sample);
   summary_.samples += sample.count.value_or(1);
   if (cut) count(*cut, sample);
-  if (may_have_gap_) count_gap(sample);
+  if (gap_) count({cause_of_gap(*gap_, sample), *gap_}, sample);
   sample.truncated = cut.has_value();
   sample.sites = stack_;
   sample.stack = {};
   sample.callchain.reset();
   sample.user_stack.reset();
-  if (!sample.addr) sample.regs.clear();
   next_.on_sample(sample);
 }
 
 void Unwind::on_end() {
-  for (u64 id = 0; id < gaps_.all().size(); ++id) {
-    for (const bool was_unwound : {false, true}) {
-      for (const bool is_exact_leaf : {false, true}) {
-        const u64 count = gaps_.all()[id][was_unwound][is_exact_leaf];
-        if (count == 0) continue;
-        const Cause cause = cause_of_gap(SiteId{id}, was_unwound, is_exact_leaf);
-        flaws_[static_cast<size_t>(cause)][SiteId{id}] += count;
-      }
-    }
-  }
-  for (size_t cause = 0; cause < kCauseCount; ++cause) {
-    if (flaws_without_site_[cause] != 0) summary_.flaws[cause][""] += flaws_without_site_[cause];
-    const std::vector<u64>& counts = flaws_[cause].all();
-    for (u64 id = 0; id < counts.size(); ++id) {
-      if (counts[id] == 0) continue;
-      summary_.flaws[cause][sites_[SiteId{id}].frame.object->path] += counts[id];
-    }
+  for (const auto& [flaw, samples] : flaws_) {
+    summary_.flaws[static_cast<size_t>(flaw.first)][flaw.second->path] += samples;
   }
   summary_.has_other_recorders |= has_other_recorder_;
   summary_.losses += recording_.losses();
@@ -100,8 +84,8 @@ void Unwind::on_end() {
 }
 
 void Unwind::count(const Flaw& flaw, const Sample& sample) {
-  const auto cause = static_cast<size_t>(flaw.cause);
-  (flaw.site ? flaws_[cause][*flaw.site] : flaws_without_site_[cause]) += sample.count.value_or(1);
+  const ObjectId* object = flaw.site ? sites_[*flaw.site].frame.object : &kNoObject;
+  flaws_[{flaw.cause, object}] += sample.count.value_or(1);
 }
 
 // The sample has been through psym before.
@@ -134,9 +118,10 @@ bool Unwind::move_to_exact_leaf(const Sample& sample) {
   const bool is_kernel = sample.mode == CpuMode::kKernel;
   if (!is_precise || !(is_kernel || may_be_user(sample.mode))) return true;
   const unwind::CodeAddress at{*sample.ip, true};
-  may_have_gap_ = true;
-  return mender_.move_to_leaf(
+  const bool keeps_callers = mender_.move_to_leaf(
       stack_, {at.ip, is_kernel ? rules_.kernel_site_at(at) : rules_.rule_at(at).site});
+  gap_ = outermost_gap();
+  return keeps_callers;
 }
 
 Unwind::Chain Unwind::add_kernel_and_guest_parts(const Sample& sample) {
@@ -204,8 +189,7 @@ std::optional<Unwind::Flaw> Unwind::walk(const unwind::Architecture& architectur
   const unwind::Outcome outcome =
       architecture.walk({sample.regs, ip, *sample.user_stack, chain.user}, rules_, stack_);
   if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
-  may_have_gap_ = outcome.gap != nullptr;
-  if (may_have_gap_) mender_.fill_gaps(stack_);
+  if (outcome.gap != nullptr) fill_gaps();
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
   return Flaw{cause_of(outcome, sample, chain), outcome.last->site};
 }
@@ -219,9 +203,9 @@ std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& ch
   const unwind::Outcome outcome = unwind::follow_chain(
       chain.user.subspan(1), {.last = caller ? caller : &leaf}, caller != nullptr, rules_, stack_);
   if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
-  may_have_gap_ = outcome.gap != nullptr;
-  if (may_have_gap_ && outcome.gap->frame_pointer == FramePointer::kOuter) {
-    mender_.fill_gaps(stack_);
+  if (outcome.gap != nullptr) {
+    gap_ = outcome.gap->site;
+    if (outcome.gap->frame_pointer == FramePointer::kOuter) fill_gaps();
   }
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
   if (chain.lacks_deferred_part) return Flaw{Cause::kChainLimit};
@@ -287,23 +271,23 @@ Cause Unwind::cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) co
   return stopped_early ? Cause::kUntouchedPage : Cause::kDeeperThanAnyCopy;
 }
 
-// The outermost gap is the one that tells most of how the code was built.
-void Unwind::count_gap(const Sample& sample) {
-  const std::span<std::optional<bool>> has_gaps = has_gap_.first(sites_.size());
-  for (size_t depth = stack_.size(); depth-- > 0;) {
-    const SiteEntry entry = stack_[depth];
-    std::optional<bool>& has_gap = has_gaps[static_cast<size_t>(entry.site)];
-    if (!has_gap) has_gap = sites_[entry.site].frame.gap;
-    if (!*has_gap) continue;
-    const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
-    gaps_[entry.site][was_unwound][sample.exact_ip && depth == 0] += sample.count.value_or(1);
-    return;
-  }
+void Unwind::fill_gaps() {
+  mender_.fill_gaps(stack_);
+  gap_ = outermost_gap();
 }
 
-Cause Unwind::cause_of_gap(SiteId site, bool was_unwound, bool is_exact_leaf) {
+std::optional<SiteId> Unwind::outermost_gap() const {
+  const auto found = std::find_if(stack_.rbegin(), stack_.rend(),
+                                  [this](SiteEntry entry) { return sites_[entry.site].frame.gap; });
+  return found == stack_.rend() ? std::nullopt : std::optional(found->site);
+}
+
+Cause Unwind::cause_of_gap(SiteId site, const Sample& sample) {
   const Frame& frame = sites_[site].frame;
   const unwind::Rule& rule = rules_.rule_of(site);
+  const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
+  const bool is_exact_leaf =
+      sample.exact_ip && rules_.rule_of(stack_.front().site).site == rule.site;
   Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
   if (rule.jumps_out) {
     cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;

@@ -34,9 +34,6 @@ class Unwind final : public Stage {
     std::optional<SiteId> site = std::nullopt;
   };
 
-  // Samples whose outermost gap is at one site, by whether they were unwound and had an exact leaf.
-  using GapCounts = std::array<std::array<u64, 2>, 2>;
-
   std::optional<Flaw> adopt(const Sample& sample);
   std::optional<Flaw> build(const Sample& sample);
   Chain add_kernel_and_guest_parts(const Sample& sample);
@@ -51,8 +48,9 @@ class Unwind final : public Stage {
   Cause cause_of(const unwind::Outcome& outcome, const Sample& sample, const Chain& chain);
   Cause cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) const;
   u64 chain_limit(const Sample& sample) const;
-  void count_gap(const Sample& sample);
-  Cause cause_of_gap(SiteId site, bool was_unwound, bool is_exact_leaf);
+  void fill_gaps();
+  std::optional<SiteId> outermost_gap() const;
+  Cause cause_of_gap(SiteId site, const Sample& sample);
   void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain);
@@ -64,15 +62,11 @@ class Unwind final : public Stage {
   const Log& log_;
   RuleTable rules_;
   Mender mender_;
-  sites::BySite<std::optional<bool>> has_gap_;  // This stays in the cache, as sites do not.
-  // Samples are counted by site, and the sites are looked at only once, at the end.
-  sites::BySite<GapCounts> gaps_;
-  std::array<sites::BySite<u64>, kCauseCount> flaws_;  // by Cause
-  std::array<u64, kCauseCount> flaws_without_site_{};
-  u64 copy_size_ = 0;                // the most that was asked for
-  bool has_other_recorder_ = false;  // than pcap-rec
-  bool may_have_gap_ = false;        // in this stack
+  HashMap<std::pair<Cause, const ObjectId*>, u64> flaws_;  // how many samples have each
+  u64 copy_size_ = 0;                                      // the most that was asked for
+  bool has_other_recorder_ = false;                        // than pcap-rec
   std::vector<SiteEntry> stack_;
+  std::optional<SiteId> gap_;  // The stack's outermost gap tells most of how the code was built.
 };
 
 }  // namespace perfpipe::symbolize

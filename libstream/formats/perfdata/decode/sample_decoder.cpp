@@ -25,12 +25,11 @@ CpuMode mode_of(const RawRecord& record) {
 
 // A killed recorder has not named the machine, but the set of all registers gives these two away.
 std::string_view arch_with_registers(u64 mask) {
-  constexpr u64 kAllOfX86_64 = 0xff0fff;
-  constexpr u64 kAllOfAarch64 = (u64{1} << 33) - 1;
   constexpr u64 kVectorGranule = u64{1} << 46;
   constexpr u64 kLinkRegisterAlone = u64{1} << 30;
-  if ((mask & ~kVectorGranule) == kAllOfAarch64 || mask == kLinkRegisterAlone) return "aarch64";
-  return mask == kAllOfX86_64 ? "x86_64" : "";
+  if ((mask & ~kVectorGranule) == kAllArm64Registers || mask == kLinkRegisterAlone)
+    return "aarch64";
+  return mask == kAllX86Registers ? "x86_64" : "";
 }
 
 // Tells whether the bytes are exactly the fields that follow a branch stack.

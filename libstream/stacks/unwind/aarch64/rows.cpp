@@ -15,17 +15,10 @@ CfiRow row_with_cfa(Register base, i32 offset) {
 }
 
 void add_saved(CfiRow& row, Register reg, i64 from_cfa) {
-  const i64 words = from_cfa / CfiRow::kWordSize;
-  // The walk looks for the return address at the head of the list.
-  const bool is_in_order = reg != row.return_column || row.saved_count == 0;
-  if (from_cfa % CfiRow::kWordSize == 0 && std::abs(words) < CfiRow::Saved::kReach &&
-      row.saved_count < row.saved.size() && is_in_order) {
-    row.saved[row.saved_count++] = {reg, static_cast<std::int16_t>(words)};
-  } else {
-    add_computed(
-        row, reg,
-        {{DW_OP_call_frame_cfa}, {DW_OP_plus_uconst, static_cast<u64>(from_cfa)}, {DW_OP_deref}});
-  }
+  if (row.try_add_saved(reg, from_cfa)) return;
+  add_computed(
+      row, reg,
+      {{DW_OP_call_frame_cfa}, {DW_OP_plus_uconst, static_cast<u64>(from_cfa)}, {DW_OP_deref}});
 }
 
 void add_computed(CfiRow& row, Register reg, DwarfExpression value) {
