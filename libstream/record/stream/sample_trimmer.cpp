@@ -5,8 +5,8 @@
 #include "base/cursor.h"
 #include "event/cpu_mode.h"
 #include "record/events/sampled_registers.h"
+#include "record/stream/code_pointers.h"
 #include "record/stream/stack_end.h"
-#include "stacks/unwind/aarch64/aarch64.h"
 
 namespace perfpipe::recorder {
 namespace {
@@ -23,22 +23,6 @@ u64 word_in(Bytes words, size_t index) { return load<u64>(&words[index * kWord])
 // A register that the mask leaves out reads as 0.
 u64 register_in(Bytes registers, u64 mask, u64 bit) {
   return (mask & bit) != 0 ? word_in(registers, std::popcount(mask & (bit - 1))) : 0;
-}
-
-// The end of a map counts, since a call can be its last instruction.
-bool is_code(const AddressSpace& code, u64 word) {
-  constexpr u64 kPageSize = 4096;
-  return word >= kPageSize && (code.find(word) || (word % kPageSize == 0 && code.find(word - 1)));
-}
-
-// On arm64 the upper bits of a return address may hold its signature.
-bool holds_code(const StackCopy& copy, Address at, const AddressSpace& code) {
-  using unwind::Aarch64;
-  const u64 word = copy.word(at);
-  if (!copy.is_arm64) return is_code(code, word);
-  return word % 4 == 0 && std::ranges::any_of(Aarch64::kAddressBits, [&](int bits) {
-           return is_code(code, Aarch64::clean(word, bits));
-         });
 }
 
 struct SampleParts {
@@ -85,14 +69,14 @@ SampleParts split_sample(Bytes sample, const perf_event_attr& attr) {
 }
 
 // A frame's saved registers lie below its return address, so unwinding needs nothing above that.
-StackCopy up_to_last_return_address(const StackCopy& copy, const AddressSpace& code) {
-  Address end = copy.end() / kWord * kWord;
-  while (end > copy.first_word() && !holds_code(copy, end - kWord, code)) end -= kWord;
-  const size_t size = std::min<size_t>(end + kMargin - copy.start, copy.bytes.size());
+StackCopy up_to_last_return_address(const StackCopy& copy, CodePointers& code) {
+  size_t count = copy.word_count();
+  while (count > 0 && !code.includes(copy[count - 1])) --count;
+  const size_t size = std::min(copy.offset_of(count) + kMargin, copy.bytes.size());
   return copy.up_to(copy.start + size / kWord * kWord);
 }
 
-bool chain_runs_past(const StackCopy& copy, const SampleParts& parts, const AddressSpace& code) {
+bool chain_runs_past(const StackCopy& copy, const SampleParts& parts, CodePointers& code) {
   if (copy.bytes.empty()) return true;
   const size_t length = parts.user_chain.size() / kWord;
   size_t next = 2;  // after the marker and the ip
@@ -100,31 +84,34 @@ bool chain_runs_past(const StackCopy& copy, const SampleParts& parts, const Addr
     frame = copy.word(frame);
   }
   // Without frame pointers, the kernel follows whatever rbp holds. So the chain must go on to code.
-  return next < length && is_code(code, word_in(parts.user_chain, next));
+  return next < length && code.includes(word_in(parts.user_chain, next));
 }
 
-void zero_all_but_addresses(const StackCopy& copy, const AddressSpace& code, char* out) {
+// A copy from a coroutine has thousands of words of every kind, so nothing here branches on them.
+void zero_all_but_addresses(const StackCopy copy, CodePointers& code, char* out) {
   constexpr u64 kStackReach = u64{64} << 20;
   const u64 user_space_end = u64{1} << (copy.is_arm64 ? 48 : 47);
+  const u64 bits_of_no_frame = -user_space_end | (kWord - 1);
   std::memset(out, 0, copy.bytes.size());
-  for (Address at = copy.first_word(); copy.holds(at, kWord); at += kWord) {
-    const u64 word = copy.word(at);
-    const bool is_address = word < user_space_end;
-    if (word == 0 || !(is_address || copy.is_arm64)) continue;
-    const bool points_nearby = word - (copy.start - kStackReach) < 2 * kStackReach;
+  u64 is_next_code = 0;
+  for (size_t index = copy.word_count(); index-- > 0;) {
+    const u64 word = copy[index];
+    const u64 is_code = code.includes(word);
+    const u64 points_nearby = word - (copy.start - kStackReach) < 2 * kStackReach;
     // A saved frame pointer, which may lead to another stack, is followed by a return address.
-    if (points_nearby || holds_code(copy, at, code) ||
-        (is_address && word % kWord == 0 && holds_code(copy, at + kWord, code))) {
-      std::memcpy(out + (at - copy.start), &word, kWord);
-    }
+    const u64 is_frame_pointer = is_next_code & u64{(word & bits_of_no_frame) == 0};
+    const u64 kept = word * (is_code | points_nearby | is_frame_pointer);
+    std::memcpy(out + copy.offset_of(index), &kept, kWord);
+    is_next_code = is_code;
   }
 }
 
 }  // namespace
 
 void append_trimmed_sample(const RawRecord& sample, const perf_event_attr& attr,
-                           const AddressSpace& code, std::string& out) {
+                           const AddressSpace& maps, std::string& out) {
   const SampleParts parts = split_sample(sample.bytes, attr);
+  CodePointers code(maps, parts.copy.is_arm64);
   const StackEnd end = find_stack_end(parts.copy, pid_of(sample), tid_of(sample));
   const StackCopy copy = up_to_last_return_address(parts.copy.up_to(end.address), code);
   const Bytes user_chain = chain_runs_past(copy, parts, code) ? parts.user_chain : "";

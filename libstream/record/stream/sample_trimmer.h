@@ -15,6 +15,6 @@ namespace perfpipe::recorder {
 // - The user's frame-pointer chain stays only if it runs on past the copy, since perf would show
 //   it as well as its own unwinding.
 void append_trimmed_sample(const RawRecord& sample, const perf_event_attr& attr,
-                           const process::AddressSpace& code, std::string& out);
+                           const process::AddressSpace& maps, std::string& out);
 
 }  // namespace perfpipe::recorder

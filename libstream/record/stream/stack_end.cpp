@@ -54,13 +54,13 @@ StackEnd end_at_thread_block(Address block, u64 its_tid, i32 pid, i32 tid) {
 
 // Above a thread's stack, the C library puts the thread's variables and then its control block,
 // which the ABI has start with its own address. The other places in it are glibc's.
-std::optional<StackEnd> x86_end_around(const StackCopy& copy, Address at, i32 pid, i32 tid) {
+inline std::optional<StackEnd> x86_end_around(const StackCopy& copy, Address at, u64 word, i32 pid,
+                                              i32 tid) {
   constexpr size_t kSecondSelfPointer = 0x10;
   constexpr size_t kCanary = 0x28;
   constexpr size_t kThreadId = 0x2d0;
   constexpr size_t kCodeSegment = 184;
   constexpr u16 kUserCodeSegment = 0x33;
-  const u64 word = copy.word(at);
   if (word == at && at % 64 == 0 && copy.word(at + kSecondSelfPointer) == at) {
     const u64 canary = copy.word(at + kCanary);
     if (canary % 256 == 0 && canary >> 47 != 0) {  // no pointer looks like that
@@ -76,13 +76,13 @@ std::optional<StackEnd> x86_end_around(const StackCopy& copy, Address at, i32 pi
 
 // Here glibc's block comes first. Its list of robust mutexes points to itself while it is empty.
 // A ucontext_t goes on with the floating-point registers, whose header has a magic number.
-std::optional<StackEnd> arm64_end_around(const StackCopy& copy, Address at, i32 pid, i32 tid) {
+inline std::optional<StackEnd> arm64_end_around(const StackCopy& copy, Address at, u64 word,
+                                                i32 pid, i32 tid) {
   constexpr size_t kThreadId = 0xd0;
   constexpr size_t kRobustList = 0xe0;
   constexpr u64 kFutexOffset = -32;
   constexpr u64 kFloatHeader = 0x210'46508001;
   constexpr size_t kFloatRegisters = 464;
-  const u64 word = copy.word(at);
   if (word == at && copy.word(at + 8) == kFutexOffset && at - copy.start >= kRobustList) {
     const Address block = at - kRobustList;
     return end_at_thread_block(block, copy.word(block + kThreadId), pid, tid);
@@ -94,11 +94,13 @@ std::optional<StackEnd> arm64_end_around(const StackCopy& copy, Address at, i32 
 template <auto kEndAround>
 StackEnd first_end(const StackCopy& copy, i32 pid, i32 tid) {
   using Kind = StackEnd::Kind;
-  for (Address at = copy.first_word(); copy.holds(at, StackCopy::kWord); at += StackCopy::kWord) {
-    if (copy.word(at) == AT_PAGESZ) {
+  for (size_t index = 0, count = copy.word_count(); index < count; ++index) {
+    const Address at = copy.start + copy.offset_of(index);
+    const u64 word = copy[index];
+    if (word == AT_PAGESZ) {
       if (const auto vector = auxiliary_vector_around(copy, at)) return {Kind::kRoot, *vector};
     }
-    if (const auto end = kEndAround(copy, at, pid, tid)) return *end;
+    if (const auto end = kEndAround(copy, at, word, pid, tid)) return *end;
   }
   return {Kind::kUnsure, copy.end()};
 }

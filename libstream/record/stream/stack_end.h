@@ -4,6 +4,8 @@
 // whoever sets up a stack leaves a structure at its end, and the copy shows that.
 #pragma once
 
+#include <algorithm>
+
 #include "base/types.h"
 
 namespace perfpipe::recorder {
@@ -17,7 +19,13 @@ struct StackCopy {
   bool is_arm64 = false;  // rather than x86-64
 
   Address end() const { return start + bytes.size(); }
-  Address first_word() const { return (start + kWord - 1) / kWord * kWord; }
+  // These three are for scans, and go by the aligned words that the copy holds whole.
+  size_t word_count() const {
+    return (bytes.size() - std::min(bytes.size(), -start % kWord)) / kWord;
+  }
+  size_t offset_of(size_t index) const { return -start % kWord + index * kWord; }
+  u64 operator[](size_t index) const { return load<u64>(bytes.data() + offset_of(index)); }
+
   bool holds(Address address, size_t size) const {
     return address >= start && bytes.size() >= size && address - start <= bytes.size() - size;
   }

@@ -8,6 +8,7 @@
 #include "base/cursor.h"
 #include "event/cpu_mode.h"
 #include "record/events/sampled_registers.h"
+#include "record/stream/code_pointers.h"
 #include "record/stream/sample_trimmer.h"
 #include "record/stream/stack_end.h"
 
@@ -188,6 +189,18 @@ RC_GTEST_PROP(Trimming, AnyStackGivesAWellFormedSample, ()) {
   const Stacks stacks{*rc::gen::container<Words>(word), *rc::gen::container<Words>(word), *word,
                       *word};
   RC_ASSERT(trimmed(stacks).stack.size() <= stacks.stack.size());
+}
+
+RC_GTEST_PROP(Trimming, RememberedGapsHideNoCode, (const std::vector<u8>& pages)) {
+  constexpr u64 kPage = 4096;
+  process::AddressSpace maps;
+  for (const u8 page : pages) maps.map({kCode + page * kPage, kCode + (page + 1) * kPage});
+  CodePointers code(maps, false);
+  for (const u16 place : *rc::gen::arbitrary<std::vector<u16>>()) {
+    const u64 word = kCode + place / 3 % 260 * kPage + place % 3 - 1;
+    RC_ASSERT(code.includes(word) ==
+              (maps.find(word) != nullptr || maps.find(word - 1) != nullptr));
+  }
 }
 
 TEST(Trimming, BothEndsOfAMapCountAsCode) {
