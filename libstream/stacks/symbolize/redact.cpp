@@ -19,6 +19,10 @@ bool asks_for_data(std::string_view word) {
          Bytes("dI").find(word[letter]) != word.npos;
 }
 
+bool has_data_option(std::span<const std::string> words) {
+  return std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_data);
+}
+
 }  // namespace
 
 void Redact::on_record(const Record& record) {
@@ -27,9 +31,7 @@ void Redact::on_record(const Record& record) {
     if (is_data && !(keep_.data_maps && has_addresses_ && !is_data_unasked())) return;
   } else if (const auto* feature = record.as<Feature>(); feature && feature->name == "cmdline") {
     for (const Value& word : feature->value.elements()) command_line_.emplace_back(word.text());
-    lacks_data_option_ =
-        !command_line_.empty() &&
-        std::none_of(command_line_.begin(), std::ranges::find(command_line_, "--"), asks_for_data);
+    lacks_data_option_ = !command_line_.empty() && !has_data_option(command_line_);
     if (!keep_.command_line) return;
   } else if (const auto* attr = record.as<EventAttr>()) {
     has_addresses_ |= attr->has_addresses;
@@ -52,12 +54,15 @@ void Redact::on_sample(Sample& sample) {
 // Only a recorder knows where its options end. But the command is the first of its words to be run.
 void Redact::announce_if_command(const Comm& comm) {
   constexpr size_t kLongestComm = 15;
-  const auto word = std::ranges::find_if(command_line_, [&](std::string_view path) {
-    return base_name(path).substr(0, kLongestComm) == comm.name;
-  });
-  if (word == command_line_.end()) return;
-  next_.on_record({"feature", {{"name", "command"}, {"value", base_name(*word)}}});
-  command_line_.clear();
+  for (size_t at = 1; at < command_line_.size(); ++at) {
+    const std::string_view name = base_name(command_line_[at]);
+    const bool is_output = command_line_[at - 1] == "-o" || command_line_[at - 1] == "--output";
+    if (is_output || name.substr(0, kLongestComm) != comm.name) continue;
+    next_.on_record({"feature", {{"name", "command"}, {"value", name}}});
+    // The command may have a -d of its own.
+    lacks_data_option_ = !has_data_option(std::span(command_line_).first(at));
+    command_line_.clear();
+  }
 }
 
 }  // namespace perfpipe::symbolize
