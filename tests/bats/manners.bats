@@ -156,8 +156,11 @@ is_gone_after_interrupt() {
     2>log 3>&- &
   set +m
   eventually grep -qs '"sample"' named
-  # Unlike our filters, tee would die at once.
-  for pid in $(pgrep -g $! 'pcap-rec|psym|pfold|^sh$'); do kill -INT "$pid" || :; done
+  # Unlike our filters, tee would die at once. The others go from last to first, so that none has
+  # finished before its signal comes.
+  for name in pfold psym pcap-rec sh; do
+    for pid in $(pgrep -g $! -x $name); do kill -INT "$pid" || :; done
+  done
   status_of $!
   [ "$status" = 130 ]
   grep -q '^sh;' out
