@@ -26,8 +26,8 @@ summary on stderr says from what share of the samples, and what would supply it.
 *--merge*
 	Join samples with the same event, process, thread, comm, cgroup and stack into one line, with a
 	*count* and the summed *period*. Times, CPUs, data addresses and all other fields of single
-	samples are dropped. The table is bounded, and small while few stacks repeat, so equal lines
-	may recur. This is the fast path for large recordings.
+	samples are dropped. The table is bounded, and is not used while few stacks repeat, so equal
+	lines may recur. This is the fast path for large recordings.
 
 *--window* _TIME_
 	Merge each such stretch of the wall clock by itself, for *phistory*(1). Two seconds after each

@@ -7,8 +7,6 @@ namespace {
 // loading, and spares a recording that changes all the time a table that would gain nothing.
 constexpr u64 kSamplesBeforeCounting = 1000;
 constexpr size_t kMostChainBytes = size_t{16} << 20;
-// So many would soon fill Merge's own table, which could then join them with little.
-constexpr size_t kKindsNotWorthMerging = 20'000;
 
 bool is_only_a_chain(const Sample& sample) {
   return sample.callchain && sample.callchain->size() >= 2 && sample.ip && !sample.user_stack &&
@@ -48,9 +46,7 @@ void CountChains::on_end() {
 
 void CountChains::pass_on_sums() {
   if (!std::exchange(has_sums_, false)) return;
-  merge_.let_sums_pass(sums_.size() >= kKindsNotWorthMerging);
   sums_.for_each([this](Sample& sum) { next_.on_sample(sum); });
-  merge_.let_sums_pass(false);
   sums_ = {};
 }
 

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "stacks/symbolize/merge.h"
+#include "event/sink.h"
+#include "stacks/symbolize/sample_sums.h"
 
 namespace perfpipe::symbolize {
 
@@ -13,9 +14,8 @@ class CountChains final : public Stage {
   // Whether the later stages need to know when each sample of a process was taken.
   using NeedsTimes = std::function<bool(i32 pid)>;
 
-  // `next` leads to `merge`.
-  CountChains(NeedsTimes needs_times, Merge& merge, Sink& next)
-      : Stage(next), needs_times_(std::move(needs_times)), merge_(merge) {}
+  CountChains(NeedsTimes needs_times, Sink& next)
+      : Stage(next), needs_times_(std::move(needs_times)) {}
 
   void on_record(const Record& record) override;
   void on_sample(Sample& sample) override;
@@ -25,7 +25,6 @@ class CountChains final : public Stage {
   void pass_on_sums();
 
   NeedsTimes needs_times_;
-  Merge& merge_;
   u64 samples_since_change_ = 0;
   bool has_sums_ = false;
   SampleSums sums_;

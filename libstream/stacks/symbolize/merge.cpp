@@ -9,29 +9,33 @@ void Merge::on_record(const Record& record) {
 }
 
 void Merge::on_sample(Sample& sample) {
-  if (lets_sums_pass_ && sample.count) {
-    sample.time.reset();
-    sample.exact_ip = false;
-    sample.ip = sample.sites.front().ip;
+  if (phase_ != Phase::kMerging) choose_phase(sample);
+  if (phase_ == Phase::kPassing && sample.counters.empty()) {
+    SampleSums::make_sum_of_itself(sample);
     return next_.on_sample(sample);
   }
-  if (sums_.size_in_bytes() > current_capacity()) spill();
+  if (sums_.size_in_bytes() > capacity_) spill();
   while (!sums_.add(sample)) spill();
-  if (sees_repeats_) return;
-  stacks_seen_.insert(sums_.latest_hash());
-  samples_ += sample.count.value_or(1);
 }
 
-size_t Merge::current_capacity() {
+void Merge::choose_phase(const Sample& sample) {
   constexpr size_t kTrialSize = size_t{1} << 20;
-  constexpr size_t kSmallSize = size_t{32} << 10;  // As text, this fits into a pipe.
-  constexpr size_t kMostStacksSeen = size_t{1} << 18;
-  if (sees_repeats_) return capacity_;
-  const size_t capacity = std::min(capacity_, has_spilled_ ? kSmallSize : kTrialSize);
-  if (sums_.size_in_bytes() <= capacity && stacks_seen_.size() < kMostStacksSeen) return capacity;
-  sees_repeats_ = stacks_seen_.size() < samples_ / 4 * 3 || stacks_seen_.size() >= kMostStacksSeen;
-  if (sees_repeats_) stacks_seen_ = {};
-  return sees_repeats_ ? capacity_ : capacity;
+  constexpr u64 kLongestTrial = 20'000;
+  constexpr size_t kHashCount = size_t{1} << 21;
+  if (arrivals_++ == 0) has_seen_hash_.resize(kHashCount);
+  const u64 hash = hash_bytes(bytes_of(sample.sites.data(), sample.sites.size()), sample.tid);
+  auto has_seen = has_seen_hash_[hash % kHashCount];
+  repeats_ += static_cast<bool>(has_seen);
+  has_seen = true;
+
+  const bool is_trial_over = sums_.size_in_bytes() > kTrialSize || arrivals_ > kLongestTrial;
+  if (phase_ == Phase::kTrial && !is_trial_over) return;
+  if (repeats_ > arrivals_ / 4) {
+    phase_ = Phase::kMerging;
+    has_seen_hash_ = std::vector<bool>();
+  } else if (std::exchange(phase_, Phase::kPassing) == Phase::kTrial) {
+    spill();
+  }
 }
 
 void Merge::on_end() {
@@ -42,7 +46,6 @@ void Merge::on_end() {
 void Merge::spill() {
   sums_.for_each([this](Sample& sum) { next_.on_sample(sum); });
   sums_ = {};
-  has_spilled_ = true;
 }
 
 }  // namespace perfpipe::symbolize

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "event/sink.h"
 #include "stacks/symbolize/sample_sums.h"
 
@@ -9,8 +11,9 @@ namespace perfpipe::symbolize {
 // When its table is full it passes all on and starts afresh, so equal samples may come out more
 // than once.
 //
-// A compiler hardly ever repeats a stack. Holding such samples back would only keep the next tool
-// idle, so the table stays small for as long as three stacks in four are new.
+// A compiler hardly ever repeats a stack, and call chains may have been added up already. Holding
+// such samples back would only keep the next tool idle. So after a trial they go straight on, for
+// as long as three stacks in four are new.
 class Merge final : public Stage {
  public:
   static constexpr size_t kDefaultCapacity = size_t{8} << 20;
@@ -22,20 +25,19 @@ class Merge final : public Stage {
   void on_sample(Sample& sample) override;
   void on_end() override;
 
-  // While this is set, samples that are sums of call chains already go straight on.
-  void let_sums_pass(bool passes) { lets_sums_pass_ = passes; }
-
  private:
-  size_t current_capacity();
+  enum class Phase : u8 { kTrial, kPassing, kMerging };
+
+  void choose_phase(const Sample& sample);
   void spill();
 
   size_t capacity_;
   SampleSums sums_;
-  bool lets_sums_pass_ = false;
-  bool has_spilled_ = false;
-  bool sees_repeats_ = false;
-  u64 samples_ = 0;           // until it sees repeats
-  HashSet<u64> stacks_seen_;  // hashes of theirs
+  Phase phase_ = Phase::kTrial;
+  // These estimate how often a thread repeats a stack, until it is merging for good.
+  u64 arrivals_ = 0;
+  u64 repeats_ = 0;
+  std::vector<bool> has_seen_hash_;
 };
 
 }  // namespace perfpipe::symbolize

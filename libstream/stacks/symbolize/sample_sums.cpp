@@ -21,31 +21,29 @@ bool SampleSums::add(const Sample& sample) {
   const u64 state = sample.state ? 1 + static_cast<u64>(*sample.state) : 0;
   const u64 flags = u64{context} << 32 | state << 16 | static_cast<u64>(sample.mode) << 8 |
                     u64{exact_ip} << 1 | u64{sample.truncated};
-  const Fingerprint of_stack = Fingerprint::of(stack);
-  latest_hash_ = of_stack.low;
-  const Fingerprint print = of_stack.with(flags, ip);
+  const Fingerprint print = Fingerprint::of(stack).with(flags, ip);
   __builtin_prefetch(&slots_[print.low & (slots_.size() - 1)]);
 
-  if (has_pending_) settle();
-  pending_.slot = {print.low, static_cast<u32>(print.high), 0, count, sample.period};
-  pending_.sum = {.innermost = load<std::array<u64, 2>>(stack.data()),
-                  .ip = ip,
-                  .first_time = sample.time.value_or(0),
-                  .context = context,
-                  .first_delta = 0,
-                  .mode = sample.mode,
-                  .is_chain = is_chain,
-                  .exact_ip = exact_ip,
-                  .truncated = sample.truncated,
-                  .state = sample.state};
+  if (added_ - settled_ == pending_.size()) settle();
+  Pending& pending = pending_[added_++ % pending_.size()];
+  pending.slot = {print.low, static_cast<u32>(print.high), 0, count, sample.period};
+  Sum& sum = pending.sum;
+  sum.innermost = load<std::array<u64, 2>>(stack.data());
+  sum.ip = ip;
+  sum.first_time = sample.time.value_or(0);
+  sum.context = context;
+  sum.mode = sample.mode;
+  sum.is_chain = is_chain;
+  sum.exact_ip = exact_ip;
+  sum.truncated = sample.truncated;
+  sum.state = sample.state;
   const Bytes callers = stack.substr(sizeof(Sum::innermost));
-  pending_.caller_count = callers.size() / sizeof(u64);
-  if (pending_.callers.size() < pending_.caller_count)
-    pending_.callers.resize(pending_.caller_count);
-  std::copy_n(callers.data(), callers.size(), reinterpret_cast<char*>(pending_.callers.data()));
-  has_pending_ = true;
+  pending.caller_count = callers.size() / sizeof(u64);
+  if (pending.callers.size() < pending.caller_count) pending.callers.resize(pending.caller_count);
+  std::copy_n(callers.data(), callers.size(), reinterpret_cast<char*>(pending.callers.data()));
   if (sample.counters.empty()) return true;
 
+  while (settled_ + 1 < added_) settle();
   size_t delta = sums_[settle() - 1].first_delta;
   for (const Counter& counter : sample.counters) deltas_[delta++] += counter.delta;
   return true;
@@ -60,25 +58,26 @@ SampleSums::Slot& SampleSums::slot_for(const Slot& wanted) {
 }
 
 u32 SampleSums::settle() {
-  has_pending_ = false;
-  Slot& slot = slot_for(pending_.slot);
+  Pending& pending = pending_[settled_++ % pending_.size()];
+  Slot& slot = slot_for(pending.slot);
   if (slot.number != 0) {
-    slot.count += pending_.slot.count;
-    slot.period += pending_.slot.period;
+    slot.count += pending.slot.count;
+    slot.period += pending.slot.period;
     return slot.number;
   }
-  const size_t counter_count = contexts_[pending_.sum.context].counter_events.size();
-  pending_.sum.first_delta = deltas_.size();
+  const size_t counter_count = contexts_[pending.sum.context].counter_events.size();
+  pending.sum.first_delta = deltas_.size();
   deltas_.resize(deltas_.size() + counter_count);
-  sums_.push_back(pending_.sum);
-  callers_.add({pending_.callers.data(), pending_.caller_count});
-  slot = pending_.slot;
+  const u32 callers = callers_.add({pending.callers.data(), pending.caller_count});
+  sums_.emplace_back(pending.sum).callers = callers;
+  slot = pending.slot;
   slot.number = sums_.size();
   size_ += 2 * sizeof(Slot) + sizeof(Sum) + counter_count * sizeof(u64);
   if (2 * sums_.size() > slots_.size()) {
-    for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+    for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
       if (moved.number != 0) slot_for(moved) = moved;
     }
+    sums_.reserve(slots_.size() / 2 + 1);
   }
   return sums_.size();
 }
@@ -89,10 +88,15 @@ inline bool SampleSums::Context::describes(const Sample& sample) const {
          std::ranges::equal(counter_events, sample.counters, {}, {}, &Counter::event);
 }
 
-u32 SampleSums::context_of(const Sample& sample) {
-  const auto [latest, is_new_thread] = latest_context_.try_emplace(sample.tid);
-  if (!is_new_thread && contexts_[latest->second].describes(sample)) return latest->second;
+inline u32 SampleSums::context_of(const Sample& sample) {
+  const auto latest = latest_context_.find(sample.tid);
+  if (latest != latest_context_.end() && contexts_[latest->second].describes(sample)) {
+    return latest->second;
+  }
+  return latest_context_[sample.tid] = find_or_add_context(sample);
+}
 
+[[gnu::noinline]] u32 SampleSums::find_or_add_context(const Sample& sample) {
   Context context{.event = std::string(sample.event),
                   .comm = std::string(sample.comm.value_or("")),
                   .pid = sample.pid,
@@ -113,28 +117,37 @@ u32 SampleSums::context_of(const Sample& sample) {
     contexts_.push_back(std::move(context));
     size_ += 2 * (sizeof(Context) + known->first.size());
   }
-  return latest->second = known->second;
+  return known->second;
 }
 
 void SampleSums::for_each(const std::function<void(Sample&)>& visit) {
   constexpr size_t kLookAhead = 4;
-  if (has_pending_) settle();
-  std::vector<u32> order = callers_.stacks_by_tail();
-  std::vector<u32> places(order.size());
-  for (u32 place = 0; place < order.size(); ++place) places[order[place]] = place;
-  for (u32 at = 0; at < slots_.size(); ++at) {
-    if (slots_[at].number != 0) order[places[slots_[at].number - 1]] = at;
+  while (settled_ < added_) settle();
+  const std::vector<u32> places = callers_.places_of_stacks();
+  std::vector<Slot> sorted(places.size());
+  for (const Slot& slot : slots_) {
+    if (slot.number != 0) sorted[places[slot.number - 1]] = slot;
   }
-  const auto slot_at = [&](size_t place) -> const Slot& {
-    return slots_[order[std::min(place, order.size() - 1)]];
-  };
   Sample sample;
-  for (size_t place = 0; place < order.size(); ++place) {
-    __builtin_prefetch(&slot_at(place + 2 * kLookAhead));
-    __builtin_prefetch(&sums_[slot_at(place + kLookAhead).number - 1]);
-    restore(slot_at(place), sample);
+  for (size_t place = 0; place < sorted.size(); ++place) {
+    const Sum& later = sums_[sorted[std::min(place + kLookAhead, sorted.size() - 1)].number - 1];
+    __builtin_prefetch(&later);
+    __builtin_prefetch(&later.state);
+    restore(sorted[place], sample);
     visit(sample);
   }
+}
+
+void SampleSums::make_sum_of_itself(Sample& sample) {
+  sample.time.reset();
+  sample.cpu.reset();
+  sample.addr.reset();
+  sample.window.reset();
+  sample.regs.clear();
+  if (!sample.details.empty()) sample.details.clear();
+  sample.ip = sample.sites.front().ip;
+  sample.exact_ip = false;
+  if (!sample.count) sample.count = 1;
 }
 
 void SampleSums::restore(const Slot& slot, Sample& sample) {
@@ -161,7 +174,7 @@ void SampleSums::restore(const Slot& slot, Sample& sample) {
   sample.state = sum.state;
   sample.counters = counters_;
 
-  const std::span<const u64> callers = callers_.of(slot.number - 1);
+  const std::span<const u64> callers = callers_[sum.callers];
   chain_.assign(sum.innermost.begin(), sum.innermost.end());
   chain_.insert(chain_.end(), callers.begin(), callers.end());
   if (sum.is_chain) {

@@ -17,12 +17,11 @@ class SampleSums {
  public:
   // False, with nothing added, if a sum might overflow.
   bool add(const Sample& sample);
-  // This is of the stack that was added last.
-  u64 latest_hash() const { return latest_hash_; }
-  size_t size() const { return sums_.size(); }
   size_t size_in_bytes() const { return size_ + callers_.size_in_bytes(); }
 
   void for_each(const std::function<void(Sample&)>& visit);
+  // This changes a sample that has sites and no counters as `add` and `for_each` would.
+  static void make_sum_of_itself(Sample& sample);
 
  private:
   // All that equal samples share, other than the stack.
@@ -46,6 +45,7 @@ class SampleSums {
     u64 first_time;  // 0 if there is none
     u32 context;
     u32 first_delta;  // in deltas_
+    u32 callers;      // in callers_
     CpuMode mode;
     bool is_chain;
     bool exact_ip;
@@ -62,7 +62,7 @@ class SampleSums {
     u64 period = 0;
   };
 
-  // A sample waits here until the next one comes, while its slot is being fetched.
+  // A sample waits here until a few more have come, while its slot is being fetched.
   struct Pending {
     Slot slot;
     Sum sum;
@@ -71,23 +71,24 @@ class SampleSums {
   };
 
   u32 context_of(const Sample& sample);
+  u32 find_or_add_context(const Sample& sample);
   Slot& slot_for(const Slot& wanted);
-  // This adds the pending sample, and returns the number of its sum.
+  // This adds the oldest pending sample, and returns the number of its sum.
   u32 settle();
   void restore(const Slot& slot, Sample& sample);
 
   size_t size_ = 0;  // in bytes, without callers_
-  u64 latest_hash_ = 0;
   u64 total_count_ = 0;
   u64 total_period_ = 0;
   std::vector<Context> contexts_;
   HashMap<i32, u32> latest_context_;  // by tid
   StringMap<u32> context_numbers_;
   std::vector<Slot> slots_ = std::vector<Slot>(2);  // probed linearly; at most half are in use
-  Pending pending_{};
-  bool has_pending_ = false;
+  std::array<Pending, 4> pending_{};                // a ring
+  size_t added_ = 0;
+  size_t settled_ = 0;
   std::vector<Sum> sums_;
-  SharedTails<u64> callers_;
+  SharedTails callers_;
   std::vector<u64> deltas_;
 
   // A sample that has been restored points into these.

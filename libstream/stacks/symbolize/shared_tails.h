@@ -1,7 +1,8 @@
 #pragma once
 
-#include <numeric>
+#include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/arena.h"
@@ -10,41 +11,44 @@
 namespace perfpipe::symbolize {
 
 // Stacks differ most in their innermost frame. This keeps one copy of each distinct rest.
-template <class T>
 class SharedTails {
  public:
-  // Call it once for each stack.
-  void add(std::span<const T> tail) {
+  // Call it once for each stack. The result is the number of the tail.
+  u32 add(std::span<const u64> tail) {
     const auto [entry, is_new] =
         numbers_.try_emplace(Fingerprint::of(bytes_of(tail.data(), tail.size())), tails_.size());
     if (is_new) {
       tails_.push_back(arena_.copy(tail));
       size_in_bytes_ += kOverhead + tail.size_bytes();
     }
-    by_stack_.push_back(entry->second);
+    return by_stack_.emplace_back(entry->second);
   }
 
-  // Stacks are numbered from 0, as they were added.
-  std::span<const T> of(u32 stack) const { return tails_[by_stack_[stack]]; }
+  std::span<const u64> operator[](u32 number) const { return tails_[number]; }
   size_t size_in_bytes() const { return size_in_bytes_; }
 
-  // In order of arrival, but with those that share a tail side by side. Each later stage then finds
-  // most of a stack in its cache.
-  std::vector<u32> stacks_by_tail() const {
+  // This gives each stack a place, so that those with one tail lie side by side, and near all
+  // others with the same first caller. Each later stage then finds most of a stack in its cache.
+  std::vector<u32> places_of_stacks() const {
+    std::vector<std::pair<u64, u32>> by_caller;
+    for (const auto& tail : tails_)
+      by_caller.emplace_back(tail.empty() ? 0 : tail[0], by_caller.size());
+    std::ranges::sort(by_caller);
+
     std::vector<u32> next_place(tails_.size());
     for (const u32 tail : by_stack_) ++next_place[tail];
-    std::exclusive_scan(next_place.begin(), next_place.end(), next_place.begin(), 0U);
-    std::vector<u32> stacks(by_stack_.size());
-    for (u32 stack = 0; stack < stacks.size(); ++stack)
-      stacks[next_place[by_stack_[stack]]++] = stack;
-    return stacks;
+    u32 place = 0;
+    for (const auto& [caller, tail] : by_caller) place += std::exchange(next_place[tail], place);
+    std::vector<u32> places = by_stack_;
+    for (u32& tail : places) tail = next_place[tail]++;
+    return places;
   }
 
  private:
   static constexpr size_t kOverhead = 64;
 
   HashMap<Fingerprint, u32, Fingerprint::Hash> numbers_;
-  std::vector<std::span<const T>> tails_;
+  std::vector<std::span<const u64>> tails_;
   std::vector<u32> by_stack_;
   Arena arena_;
   size_t size_in_bytes_ = 0;

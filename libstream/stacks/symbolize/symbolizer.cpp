@@ -31,7 +31,7 @@ struct Symbolizer::Stages {
         unwind(recording, machine, sites, owner.summary_, owner.library_.log(), ahead),
         hold(machine, owner.summary_.runtimes, unwind),
         track(machine, hold),
-        count_chains([this](i32 pid) { return needs_times(pid); }, merge, track) {}
+        count_chains([this](i32 pid) { return needs_times(pid); }, track) {}
 
   bool needs_times(i32 pid) {
     const std::shared_ptr<jit::Life>& life = machine.generated().life_of(pid);

@@ -65,6 +65,30 @@ TEST(Merge, HoldsBackLittleUntilStacksRepeat) {
   EXPECT_LT(merged.lines, 2000 + 2000 / 3 + 600);
 }
 
+TEST(Merge, WhatGoesStraightOnLooksLikeAnySum) {
+  struct Checker final : Sink {
+    void on_sample(Sample& sample) override {
+      EXPECT_FALSE(sample.time || sample.cpu || sample.addr || sample.exact_ip);
+      EXPECT_TRUE(sample.regs.empty() && sample.details.empty());
+      EXPECT_EQ(sample.ip, sample.sites.front().ip);
+      samples += sample.count.value_or(0);
+    }
+    u64 samples = 0;
+  } checker;
+  Merge merger(checker);
+  for (u64 kind = 0; kind < 3000; ++kind) {
+    const std::vector<SiteEntry> stack(50, {kind, SiteId{}});
+    Sample sample;
+    sample.sites = stack;
+    sample.time = sample.addr = sample.ip = sample.cpu = 1;
+    sample.exact_ip = true;
+    sample.regs.abi = Abi::kX86_64;
+    sample.details.add("weight", kind);
+    merger.on_sample(sample);
+  }
+  EXPECT_EQ(checker.samples, 3000);
+}
+
 TEST(Merge, StartsAnotherLineRatherThanOverflow) {
   const SiteEntry entry{1, SiteId{}};
   Sample sample;
