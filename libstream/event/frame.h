@@ -45,9 +45,32 @@ struct SiteEntry {
   SiteId site;
 };
 
+// This points to a frame, and carries its id. Most stages need nothing else of most frames, and
+// would otherwise wait for memory to get it.
+class FrameRef {
+ public:
+  FrameRef() = default;
+  FrameRef(const Frame* frame)
+      : frame_(frame), id_(frame != nullptr ? frame->id : 0) {}  // NOLINT(*-explicit-*)
+
+  u32 id() const { return id_; }
+  const Frame* operator->() const { return frame_; }
+  operator const Frame*() const { return frame_; }  // NOLINT(*-explicit-*)
+  // The frames of one site are numbered as they lie, side by side.
+  FrameRef& operator++() {
+    ++frame_;
+    ++id_;
+    return *this;
+  }
+
+ private:
+  const Frame* frame_ = nullptr;
+  u32 id_ = 0;
+};
+
 struct StackEntry {
-  Address ip;
-  const Frame* frame;
+  Address ip = 0;
+  FrameRef frame;
 };
 
 }  // namespace perfpipe

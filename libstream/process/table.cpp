@@ -22,10 +22,11 @@ void Table::note(const Record& record) {
 }
 
 void Table::clear() {
+  latest_ = nullptr;
   for (const auto& [pid, process] : std::exchange(processes_, {})) on_end_(pid);
 }
 
-Process& Table::process(i32 pid) {
+Process& Table::find_or_add(i32 pid) {
   std::unique_ptr<Process>& process = processes_[pid];
   if (!process) {
     process = std::make_unique<Process>();
@@ -121,7 +122,7 @@ std::shared_ptr<const ObjectId> Table::keep(const ObjectId& object) {
 }
 
 Process& Table::restart(i32 pid, std::optional<u64> time) {
-  if (processes_.erase(pid) > 0) on_end_(pid);
+  erase(pid);
   Process& fresh = process(pid);
   fresh.started_at = time;
   return fresh;
@@ -134,9 +135,12 @@ void Table::forget(const RecentExit& exit) {
   const auto exited = threads.find(exit.tid);
   if (exited == threads.end() || exited->second.exit_number != exit.number) return;  // id reused
   threads.erase(exited);
-  if (!threads.empty()) return;
-  processes_.erase(owner);
-  on_end_(exit.pid);
+  if (threads.empty()) erase(exit.pid);
+}
+
+void Table::erase(i32 pid) {
+  latest_ = nullptr;
+  if (processes_.erase(pid) > 0) on_end_(pid);
 }
 
 }  // namespace perfpipe::process

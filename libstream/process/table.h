@@ -45,7 +45,10 @@ class Table {
   void clear();
 
   // These make up one that was never announced. References last until the next record.
-  Process& process(i32 pid);
+  Process& process(i32 pid) {
+    if (latest_ == nullptr || latest_->pid != pid) latest_ = &find_or_add(pid);
+    return *latest_;
+  }
   static Thread& thread(Process& process, i32 tid);
 
  private:
@@ -55,6 +58,8 @@ class Table {
     u64 number;
   };
 
+  Process& find_or_add(i32 pid);
+  void erase(i32 pid);
   void note(const Comm& comm, const Stamp& stamp);
   void note(const Fork& fork, const Stamp& stamp);
   void note(const Mapping& mapping, const Stamp& stamp);
@@ -67,6 +72,7 @@ class Table {
   std::function<void(i32)> on_end_;
   Maps maps_;
   HashMap<i32, std::unique_ptr<Process>> processes_;
+  Process* latest_ = nullptr;  // Several stages ask for the process of each sample.
   StringMap<std::shared_ptr<const ObjectId>> objects_;
   std::deque<RecentExit> recent_exits_;
   size_t objects_after_sweep_ = 0;

@@ -12,9 +12,9 @@ namespace perfpipe::profile {
 class Interner {
  public:
   u32 intern(Bytes bytes) {
-    if (const auto known = ids_.find(bytes); known != ids_.end()) return known->second;
-    strings_.push_back(arena_.copy(bytes, alignof(u32)));
-    return ids_[strings_.back()] = size() - 1;
+    const auto [entry, is_new] = ids_.try_emplace(Fingerprint::of(bytes), size());
+    if (is_new) strings_.push_back(arena_.copy(bytes, alignof(u32)));
+    return entry->second;
   }
 
   Bytes operator[](u32 id) const { return strings_[id]; }
@@ -23,7 +23,7 @@ class Interner {
  private:
   Arena arena_;
   std::vector<Bytes> strings_;
-  HashMap<Bytes, u32, BytesHash> ids_;
+  HashMap<Fingerprint, u32, Fingerprint::Hash> ids_;
 };
 
 }  // namespace perfpipe::profile

@@ -14,7 +14,7 @@ void MarkLifter::set_stack(Sample& sample, std::vector<StackEntry>& innermost_fi
     } else if ((name == kBlocked || name == kRunnable) && kept == 0) {
       sample.state = name == kBlocked ? WaitState::kBlocked : WaitState::kRunnable;
     } else if (name == kGap && kept > 0) {
-      const Frame*& callee = stack[kept - 1].frame;
+      FrameRef& callee = stack[kept - 1].frame;
       const Frame*& marked = with_gap_[callee];
       if (marked == nullptr) {
         Frame copy = *callee;

@@ -36,43 +36,31 @@ inline void StackBuilder::push(const Labelled& known) {
 
 [[gnu::always_inline]] inline const StackBuilder::Labelled& StackBuilder::label_entry(
     const StackEntry& entry) {
-  if (entry.frame->id >= frames_.size()) frames_.resize(entry.frame->id + 1);
-  const Labelled& known = frames_[entry.frame->id];
+  if (entry.frame.id() >= frames_.size()) frames_.resize(entry.frame.id() + 1);
+  const Labelled& known = frames_[entry.frame.id()];
   if (known.label != kUnseen && (entry.ip & known.address_mask) == known.address) return known;
   return label_new_entry(entry);
 }
 
-// This runs for every frame, so the usual one costs a look-up and a store.
+inline const StackBuilder::Labelled& StackBuilder::label_mark(std::string_view mark,
+                                                              Labelled& known) {
+  if (known.label == kUnseen) known = label_name(mark);
+  return known;
+}
+
 void StackBuilder::push_frames(std::span<const StackEntry> innermost_first) {
-  size_t size = stack_.size();
-  stack_.resize(size + 2 * innermost_first.size());
-  u32* const labels = stack_.data();
-  u8 flaws = flaws_;
-  u8 last_flaws = flaws_;
   for (size_t depth = innermost_first.size(); depth-- > 0;) {
-    const StackEntry& entry = innermost_first[depth];
-    const Labelled& known = label_entry(entry);
-    if (known.is_special) [[unlikely]] {
-      if (entry.frame->gap) {
-        if (!gap_) gap_ = label_name(kGap);
-        labels[size++] = gap_->label;
-        flaws |= gap_->flaws;
-        if (gap_->match != NameFilter::kNoMatch) matches_.push_back(gap_->match);
-      }
-      if (known.match != NameFilter::kNoMatch) matches_.push_back(known.match);
-    }
-    labels[size++] = known.label;
-    flaws |= last_flaws = known.flaws;
+    const Labelled& known = label_entry(innermost_first[depth]);
+    if (known.follows_gap) push(label_mark(kGap, gap_));
+    push(known);
   }
-  stack_.resize(size);
-  flaws_ = (flaws & ~Admitted::kUnnamed) | last_flaws;
 }
 
 void StackBuilder::build(const Sample& sample) {
   Labelled comm = label_comm(sample.comm.value_or(kUnknown));
   if (shape_.keep_task) comm.label = labels_.of_task(sample);
   start(comm);
-  if (sample.truncated) push(label_name(kTruncated));
+  if (sample.truncated) push(label_mark(kTruncated, cut_));
   if (sample.stack.empty()) push(label_name(kUnknown));
   push_frames(sample.stack);
 
@@ -111,7 +99,7 @@ const StackBuilder::Labelled& StackBuilder::label_new_entry(const StackEntry& en
     // Formats that know only names bring ours for unnamed code back as symbols.
     known.flaws = frame.sym.empty() ? u8{Admitted::kUnnamed} : flaws_of_name(frame.sym);
     if (!filter_.is_empty()) known.match = filter_.note(Function::of(entry));
-    known.is_special = frame.gap || known.match != NameFilter::kNoMatch;
+    known.follows_gap = frame.gap;
   }
   return known;
 }

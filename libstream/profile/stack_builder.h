@@ -38,7 +38,7 @@ class StackBuilder {
     u32 label = kUnseen;
     u32 match = NameFilter::kNoMatch;
     u8 flaws = 0;
-    bool is_special = false;  // a frame with a gap or a match
+    bool follows_gap = false;
     // Overloads can share a frame. So its label holds only for addresses that end in these bits.
     u16 address_mask = 0;
     u16 address = 0;
@@ -50,6 +50,7 @@ class StackBuilder {
   const Labelled& label_entry(const StackEntry& entry);
   const Labelled& label_new_entry(const StackEntry& entry);
   Labelled label_name(std::string_view name);
+  const Labelled& label_mark(std::string_view mark, Labelled& known);
   Labelled label_comm(std::string_view comm);
 
   StackShape shape_;
@@ -60,7 +61,8 @@ class StackBuilder {
   HashMap<u64, Labelled> namesakes_;  // by Frame::id and address
   StringMap<Labelled> names_;
   StringMap<Labelled> comms_;
-  std::optional<Labelled> gap_;
+  Labelled gap_;
+  Labelled cut_;
 
   std::vector<u32> stack_;
   std::vector<u32> matches_;

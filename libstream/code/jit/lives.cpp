@@ -33,11 +33,6 @@ void Lives::note(const Record& record, process::Table& processes) {
   }
 }
 
-const std::shared_ptr<Life>& Lives::find(i32 pid) const {
-  const auto known = lives_.find(pid);
-  return known == lives_.end() ? none_ : known->second;
-}
-
 const std::shared_ptr<Life>& Lives::find_or_begin(const process::Process& process) {
   std::shared_ptr<Life>& life = lives_[process.pid];
   if (!life) {

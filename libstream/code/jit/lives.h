@@ -58,7 +58,10 @@ class Lives {
   void note(const Record& record, process::Table& processes);
 
   // The result is empty for any other process.
-  const std::shared_ptr<Life>& find(i32 pid) const;
+  const std::shared_ptr<Life>& find(i32 pid) const {
+    const auto known = lives_.empty() ? lives_.end() : lives_.find(pid);
+    return known == lives_.end() ? none_ : known->second;
+  }
   const std::shared_ptr<Life>& find_or_begin(const process::Process& process);
 
  private:

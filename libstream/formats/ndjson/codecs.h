@@ -65,7 +65,7 @@ struct Decimal {
     number = as_u64(member);
   }
   template <class T>
-  static bool match(std::string_view& text, T& number, Storage&) {
+  [[gnu::always_inline]] static bool match(std::string_view& text, T& number, Storage&) {
     const size_t most = std::min<size_t>(text.size(), std::numeric_limits<T>::digits10);
     size_t size = 0;
     for (number = 0; size < most && text[size] >= '0' && text[size] <= '9'; ++size) {
@@ -95,7 +95,8 @@ struct Text {
   [[gnu::noinline]] static void write(Json& json, Bytes bytes);
   static void parse(const Member& member, std::string_view& bytes, Storage& storage);
   static void parse(const Member& member, std::string& bytes, Storage& storage);
-  static bool match(std::string_view& text, std::string_view& bytes, Storage&) {
+  [[gnu::always_inline]] static bool match(std::string_view& text, std::string_view& bytes,
+                                           Storage&) {
     if (!take_prefix(text, "\"")) return false;
     bytes = text.substr(0, plain_length(text));
     text.remove_prefix(bytes.size());

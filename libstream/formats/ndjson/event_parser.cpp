@@ -50,9 +50,9 @@ simdjson::error_code EventParser::deliver(std::string_view json, Sink& sink) {
     }
     start_sample();
     set_fields(members);
+    sample_.stack = stack_;
   }
   if (sample_.count == 0) throw BadEvent("\"count\" must be at least 1");
-  sample_.stack = stack_;
   sink.on_sample(sample_);
   return SUCCESS;
 }
@@ -74,7 +74,8 @@ bool EventParser::read_compact_sample(std::string_view json) {
   }
   json.remove_prefix(stack_at + kStackStart.size());
   json.remove_suffix(2);
-  return stack_.empty() && stack_parser_.parse_compact(json, sample_.tid, stack_);
+  if (stack_.empty()) sample_.stack = stack_parser_.parse_compact(json, sample_.tid);
+  return !sample_.stack.empty();
 }
 
 void EventParser::start_sample() {

@@ -16,10 +16,10 @@ namespace perfpipe::ndjson {
 // frame is parsed once, and recognised by its bytes from then on.
 class StackParser {
  public:
-  // `text` lies between the array's brackets, and is followed by simdjson's padding. This returns
-  // false unless it is a list of valid frames, each starting with its `ip` and with no space
-  // between them, as psym and `jq -c` write them.
-  bool parse_compact(std::string_view text, i32 tid, std::vector<StackEntry>& stack);
+  // `text` lies between the array's brackets, and is followed by simdjson's padding. The result
+  // lasts until the next call. It is empty unless the text is a list of valid frames, each starting
+  // with its `ip` and with no space between them, as psym and `jq -c` write them.
+  std::span<const StackEntry> parse_compact(std::string_view text, i32 tid);
 
   // This takes any other spelling.
   void parse(const Member& member, std::vector<StackEntry>& stack);
@@ -28,7 +28,7 @@ class StackParser {
   // The text runs from the quote that ends the frame's `ip` to its closing brace.
   struct KnownFrame {
     std::string_view text;
-    const Frame* frame = nullptr;
+    FrameRef frame;
   };
 
   // The key is the sixteen bytes after a frame's `0x`, which hold all digits of its address.
@@ -38,25 +38,30 @@ class StackParser {
   // address, finding the frame's end and hashing its text.
   struct CacheEntry {
     CacheKey key{};
-    size_t digit_count = 0;
-    Address ip = 0;
-    KnownFrame known;
+    StackEntry entry;
+    const char* text = nullptr;
+    u32 text_size = 0;
+    u32 digit_count = 0;
 
-    bool matches(const CacheKey& text_key, std::string_view text) const;
+    bool matches(const CacheKey& other_key, std::string_view other) const;
   };
   static constexpr int kMaxCacheBits = 14;
 
-  // A thread's next stack is likely to end in the same callers as its previous one.
+  // A thread's next stack is likely to end in the same callers as its previous one. Those stay
+  // where they are, at the ends of `text` and `entries`.
   struct ParsedStack {
-    std::string text;  // this ends with the stack's text
+    std::string text;
     std::vector<StackEntry> entries;
-    std::vector<u32> sizes;  // each is the size of the text from that entry on
-
-    // Copies the entries of `previous` from `first` on, if their text is `rest`.
-    bool take_callers(const ParsedStack& previous, size_t first, std::string_view rest);
+    std::vector<u32> sizes;  // of the text of the outermost frame, of the outermost two, and so on
   };
 
-  // Returns how much of the text is shared with the previous stack.
+  struct NewEntry {
+    StackEntry entry;
+    u32 size_with_callers;
+  };
+
+  // This fills `new_entries_` with what `previous` lacks, and returns how many frames the two
+  // share.
   std::optional<size_t> read_frames(std::string_view text, const ParsedStack& previous);
   CacheEntry read_frame(std::string_view text);
   KnownFrame find_or_parse(std::string_view text);
@@ -65,10 +70,10 @@ class StackParser {
   Parser parser_;
   FrameTable frames_;
   Arena texts_;
-  HashMap<std::string_view, const Frame*, BytesHash> by_text_;
+  HashMap<Fingerprint, KnownFrame, Fingerprint::Hash> by_text_;
   std::vector<CacheEntry> cache_;
   std::array<ParsedStack, 16> previous_by_thread_;
-  ParsedStack current_;
+  std::vector<NewEntry> new_entries_;
 };
 
 }  // namespace perfpipe::ndjson

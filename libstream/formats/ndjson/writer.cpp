@@ -11,6 +11,10 @@ namespace {
   for_each_sample_field(sample, FieldWriter{json});
 }
 
+char* append(char* out, Bytes text) {
+  return static_cast<char*>(mempcpy(out, text.data(), text.size()));
+}
+
 }  // namespace
 
 void Writer::on_record(const Record& record) {
@@ -48,21 +52,26 @@ void Writer::on_end() {
 }
 
 void Writer::write_stack(std::span<const StackEntry> stack) {
-  output_.write(kStackStart);
+  // In a loop of their own, the look-ups wait for memory side by side.
+  size_t room = kStackStart.size();
   for (const auto& [ip, frame] : stack) {
-    if (frame->id >= frame_texts_.size()) frame_texts_.resize(frame->id + 1);
-    FrameText& text = frame_texts_[frame->id];
+    if (frame.id() >= frame_texts_.size()) frame_texts_.resize(frame.id() + 1);
+    FrameText& text = frame_texts_[frame.id()];
     if (text.json.empty()) text = render(ip, *frame);
-    Bytes rest = text.json;
-    char* out = output_.reserve(rest.size() + kMaxHexDigits);
-    if (ip != text.ip) {  // another process maps the code elsewhere
-      out = put_hex_digits(std::copy(kFrameStart.begin(), kFrameStart.end(), out), ip);
+    room += text.json.size() + kMaxHexDigits;
+  }
+  const FrameText* const texts = frame_texts_.data();
+  char* out = append(output_.reserve(room), kStackStart);
+  for (const auto& [ip, frame] : stack) {
+    Bytes rest = texts[frame.id()].json;
+    if (ip != texts[frame.id()].ip) {  // Another process maps the code elsewhere.
+      out = put_hex_digits(append(out, kFrameStart), ip);
       rest.remove_prefix(rest.find('"', kFrameStart.size()));
     }
-    out = std::copy(rest.begin(), rest.end(), out);
-    if (&frame == &stack.back().frame) out[-1] = ']';
-    output_.commit(out);
+    out = append(out, rest);
   }
+  out[-1] = ']';
+  output_.commit(out);
 }
 
 Writer::FrameText Writer::render(Address ip, const Frame& frame) {

@@ -38,7 +38,7 @@ void Name::on_sample(Sample& sample) {
 bool Name::would_wait(const Sample& sample) {
   // Kernel frames are innermost, so the leaf shows whether there are any.
   const SiteId leaf = sample.sites.front().site;
-  if (awaited_ == nullptr && named_[leaf].frames == nullptr) awaited_ = sites_[leaf].symbols;
+  if (awaited_ == nullptr && named_[leaf].frame_count == 0) awaited_ = sites_[leaf].symbols;
   if (awaited_ != nullptr && !awaited_->is_loading()) awaited_ = nullptr;
   return awaited_ != nullptr || ahead_.is_loading();
 }
@@ -64,29 +64,28 @@ void Name::pass_on(Sample& sample) {
   const u64 number = ++summary_.samples_named;
   summary_.samples_written += count;
   const std::span<Named> by_site = named_.first(sites_.size());
-  if (sample.sites.size() > stack_.size()) stack_.resize(sample.sites.size());
-  StackEntry* next = stack_.data();
+  size_t depth = 0;
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
-  for (const auto [ip, site] : sample.sites) {
-    const Named& known = by_site[static_cast<size_t>(site)];
-    if (known.is_plain && !was_interrupted) {
-      *next++ = {ip, known.frames};
-      continue;
-    }
-    Named& named = was_interrupted ? named_as_interrupted_[site] : named_[site];
-    if (named.frames == nullptr) named = name(site, was_interrupted);
-    was_interrupted = named.enters_interrupt;
-    if (named.tally != nullptr) named.tally->add(number, count);
-    const size_t depth = next - stack_.data();
-    const size_t most = depth + named.frame_count + sample.sites.size();
-    if (most > stack_.size()) stack_.resize(most);
-    next = &stack_[depth];
-    for (u32 inner = 0; inner < named.frame_count; ++inner) *next++ = {ip, named.frames + inner};
+  for (const SiteEntry& entry : sample.sites) {
+    const Named* named = &by_site[static_cast<size_t>(entry.site)];
+    if (named->frame_count == 0 || was_interrupted) named = &look_up(entry.site, was_interrupted);
+    was_interrupted = named->enters_interrupt;
+    if (named->tally != nullptr) named->tally->add(number, count);
+    const size_t end = depth + named->frame_count;
+    if (end > stack_.size()) stack_.resize(2 * end);
+    for (FrameRef frame = named->innermost; depth < end; ++frame)
+      stack_[depth++] = {entry.ip, frame};
   }
-  sample.stack = {stack_.data(), next};
+  sample.stack = {stack_.data(), depth};
   sample.sites = {};
   next_.on_sample(sample);
+}
+
+[[gnu::noinline]] const Name::Named& Name::look_up(SiteId id, bool was_interrupted) {
+  Named& named = was_interrupted ? named_as_interrupted_[id] : named_[id];
+  if (named.frame_count == 0) named = name(id, was_interrupted);
+  return named;
 }
 
 Name::Named Name::name(SiteId id, bool was_interrupted) {
@@ -117,9 +116,8 @@ Name::Named Name::name(SiteId id, bool was_interrupted) {
   named.tally = summary_.tally_of(frame, is_verified);
   new_frames_.push_back(frame);
   for (Frame& added : new_frames_) added.id = frame_count_++;
-  named.frames = frames_.copy(std::span<const Frame>(new_frames_)).data();
+  named.innermost = frames_.copy(std::span<const Frame>(new_frames_)).data();
   named.frame_count = new_frames_.size();
-  named.is_plain = named.frame_count == 1 && !named.enters_interrupt && named.tally == nullptr;
   return named;
 }
 

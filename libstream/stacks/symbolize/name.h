@@ -28,16 +28,17 @@ class Name final : public Stage {
 
  private:
   struct Named {
-    const Frame* frames = nullptr;  // the inlined ones, innermost first, and then the physical
-    u32 frame_count = 0;
-    bool enters_interrupt = false;  // the next frame out was interrupted by it
-    bool is_plain = false;          // it is one frame, and needs nothing more
-    Tally* tally = nullptr;         // if it has no name, or an unverified one
+    // Inlined frames come first, and the physical one last.
+    [[no_unique_address]] FrameRef innermost;
+    u32 frame_count : 31 = 0;           // 0 until it has been named
+    bool enters_interrupt : 1 = false;  // the next frame out was interrupted by it
+    Tally* tally = nullptr;             // if it has no name, or an unverified one
   };
 
   bool would_wait(const Sample& sample);
   void release();
   void pass_on(Sample& sample);
+  const Named& look_up(SiteId id, bool was_interrupted);
   Named name(SiteId id, bool was_interrupted);
   const ObjectId& without_identity(const ObjectId& object);
 

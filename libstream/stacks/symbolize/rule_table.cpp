@@ -12,6 +12,7 @@ const unwind::Rule& RuleTable::find_user_rule(unwind::CodeAddress address, u64 t
     // The byte before the address belongs to other code.
     const SiteId first_byte = view_.place_of({address.ip, true}).site;
     rule_by_site_[place.site]->site = first_byte;
+    rule_by_site_[place.site]->is_interrupted = true;
   }
   if (place.is_stable) slot_of(address) = {address.ip, tag, &rule};
   return rule;
@@ -24,6 +25,8 @@ const unwind::Rule& RuleTable::rule_of(SiteId id) {
     rule = &rules_.emplace_back(site.rules != nullptr ? site.rules->rule_of(site.frame)
                                                       : unwind::Rule());
     rule->site = id;
+    rule->object = site.frame.object;
+    rule->is_interrupted = site.frame.interrupted;
     rule->has_plain_row = !rule->is_root() && !rule->is_signal_frame();
     rule->is_mapped = site.frame.dso_off.has_value();
     rule->is_generated = site.frame.jit;

@@ -14,11 +14,14 @@ class RuleTable final : public unwind::RuleSource {
       : machine_(machine), sites_(sites), calls_(sites), recent_(kRecentCount) {}
 
   // User addresses are those of this sample's process from now on.
-  void look_at(const Sample& sample) { view_ = machine_.view_of(sample); }
+  void look_at(const Sample& sample) {
+    view_ = machine_.view_of(sample);
+    version_ = view_.version();
+  }
   const track::Machine::View& view() const { return view_; }
 
   const unwind::Rule& rule_at(unwind::CodeAddress address) override {
-    const u64 tag = tag_of(view_.version(), false, address);
+    const u64 tag = tag_of(version_, false, address);
     Recent& recent = slot_of(address);
     if (recent.ip == address.ip && recent.tag == tag) return *recent.rule;
     return find_user_rule(address, tag);
@@ -70,6 +73,7 @@ class RuleTable final : public unwind::RuleSource {
   sites::SiteTable& sites_;
   DirectCalls calls_;
   track::Machine::View view_;
+  u64 version_ = 0;  // of that view
   std::vector<Recent> recent_;
   StableVector<unwind::Rule> rules_;
   sites::BySite<unwind::Rule*> rule_by_site_;

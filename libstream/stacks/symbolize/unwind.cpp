@@ -61,11 +61,11 @@ void Unwind::on_record(const Record& record) {
 void Unwind::on_sample(Sample& sample) {
   if (sample.event == kRunDelayEvent) return next_.on_sample(sample);
   stack_.clear();
-  gap_.reset();
+  gap_ = nullptr;
   const std::optional<Flaw> cut = sample.stack.empty() ? build(sample) : adopt(sample);
   summary_.samples += sample.count.value_or(1);
   if (cut) count(*cut, sample);
-  if (gap_) count({cause_of_gap(*gap_, sample), *gap_}, sample);
+  if (gap_ != nullptr) count({cause_of_gap(*gap_, sample), gap_->object}, sample);
   sample.truncated = cut.has_value();
   sample.sites = stack_;
   sample.stack = {};
@@ -75,8 +75,9 @@ void Unwind::on_sample(Sample& sample) {
 }
 
 void Unwind::on_end() {
-  for (const auto& [flaw, samples] : flaws_) {
-    summary_.flaws[static_cast<size_t>(flaw.first)][flaw.second->path] += samples;
+  for (size_t cause = 0; cause < kCauseCount; ++cause) {
+    for (const auto& [object, samples] : flaws_[cause])
+      summary_.flaws[cause][object->path] += samples;
   }
   summary_.has_other_recorders |= has_other_recorder_;
   summary_.losses += recording_.losses();
@@ -84,8 +85,7 @@ void Unwind::on_end() {
 }
 
 void Unwind::count(const Flaw& flaw, const Sample& sample) {
-  const ObjectId* object = flaw.site ? sites_[*flaw.site].frame.object : &kNoObject;
-  flaws_[{flaw.cause, object}] += sample.count.value_or(1);
+  flaws_[static_cast<size_t>(flaw.cause)][flaw.object] += sample.count.value_or(1);
 }
 
 // The sample has been through psym before.
@@ -189,9 +189,10 @@ std::optional<Unwind::Flaw> Unwind::walk(const unwind::Architecture& architectur
   const unwind::Outcome outcome =
       architecture.walk({sample.regs, ip, *sample.user_stack, chain.user}, rules_, stack_);
   if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
-  if (outcome.gap != nullptr) fill_gaps();
+  gap_ = outcome.gap;
+  if (gap_ != nullptr) fill_gaps();
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
-  return Flaw{cause_of(outcome, sample, chain), outcome.last->site};
+  return Flaw{cause_of(outcome, sample, chain), outcome.last->object};
 }
 
 std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& chain) {
@@ -203,14 +204,12 @@ std::optional<Unwind::Flaw> Unwind::follow(const Sample& sample, const Chain& ch
   const unwind::Outcome outcome = unwind::follow_chain(
       chain.user.subspan(1), {.last = caller ? caller : &leaf}, caller != nullptr, rules_, stack_);
   if (log_.enabled(Topic::kUnwind)) explain(sample, first, outcome.ending);
-  if (outcome.gap != nullptr) {
-    gap_ = outcome.gap->site;
-    if (outcome.gap->frame_pointer == FramePointer::kOuter) fill_gaps();
-  }
+  gap_ = outcome.gap;
+  if (gap_ != nullptr && gap_->frame_pointer == FramePointer::kOuter) fill_gaps();
   if (outcome.ending == Ending::kRoot || ends_at_root()) return std::nullopt;
   if (chain.lacks_deferred_part) return Flaw{Cause::kChainLimit};
 
-  const Flaw flaw{cause_of(outcome, sample, chain), outcome.last->site};
+  const Flaw flaw{cause_of(outcome, sample, chain), outcome.last->object};
   if (flaw.cause != Cause::kFileNotAtHand && flaw.cause != Cause::kChainEnded) return flaw;
   // A root cannot be told from any other function in code that is not at hand. Its frames say so.
   for (size_t depth = stack_.size(); depth-- > first;) {
@@ -276,27 +275,25 @@ void Unwind::fill_gaps() {
   gap_ = outermost_gap();
 }
 
-std::optional<SiteId> Unwind::outermost_gap() const {
+const unwind::Rule* Unwind::outermost_gap() {
   const auto found = std::find_if(stack_.rbegin(), stack_.rend(),
                                   [this](SiteEntry entry) { return sites_[entry.site].frame.gap; });
-  return found == stack_.rend() ? std::nullopt : std::optional(found->site);
+  return found == stack_.rend() ? nullptr : &rules_.rule_of(found->site);
 }
 
-Cause Unwind::cause_of_gap(SiteId site, const Sample& sample) {
-  const Frame& frame = sites_[site].frame;
-  const unwind::Rule& rule = rules_.rule_of(site);
+Cause Unwind::cause_of_gap(const unwind::Rule& rule, const Sample& sample) {
   const bool was_unwound = sample.user_stack && unwind::Architecture::of(sample.regs.abi);
   const bool is_exact_leaf =
       sample.exact_ip && rules_.rule_of(stack_.front().site).site == rule.site;
-  Cause cause = frame.interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
+  Cause cause = rule.is_interrupted ? Cause::kFramelessLeaf : Cause::kNoFramePointer;
   if (rule.jumps_out) {
     cause = rule.switched_stacks ? Cause::kCallback : Cause::kJumpsOut;
   } else if (rule.frame_pointer == FramePointer::kOuter || rule.has_only_chains ||
-             frame.object->is_vdso() || rule.is_signal_frame()) {
+             rule.object->is_vdso() || rule.is_signal_frame()) {
     cause = Cause::kFramelessByDesign;
   } else if (is_exact_leaf && (was_unwound || !rule.is_skipped_by_chains())) {
     cause = Cause::kSkidGap;
-  } else if (was_unwound || (rule.is_generated && !frame.interrupted)) {
+  } else if (was_unwound || (rule.is_generated && !rule.is_interrupted)) {
     cause = Cause::kCrossedByFramePointer;
   }
   return cause;

@@ -31,7 +31,7 @@ class Unwind final : public Stage {
   // Where a stack falls short, and why.
   struct Flaw {
     Cause cause;
-    std::optional<SiteId> site = std::nullopt;
+    const ObjectId* object = &kNoObject;
   };
 
   std::optional<Flaw> adopt(const Sample& sample);
@@ -49,8 +49,8 @@ class Unwind final : public Stage {
   Cause cause_of_short_copy(u64 bytes_needed, bool keeps_frame_pointer) const;
   u64 chain_limit(const Sample& sample) const;
   void fill_gaps();
-  std::optional<SiteId> outermost_gap() const;
-  Cause cause_of_gap(SiteId site, const Sample& sample);
+  const unwind::Rule* outermost_gap();
+  Cause cause_of_gap(const unwind::Rule& rule, const Sample& sample);
   void count(const Flaw& flaw, const Sample& sample);
   bool ends_at_root();
   bool is_at_limit(const Sample& sample, const Chain& chain);
@@ -62,11 +62,12 @@ class Unwind final : public Stage {
   const Log& log_;
   RuleTable rules_;
   Mender mender_;
-  HashMap<std::pair<Cause, const ObjectId*>, u64> flaws_;  // how many samples have each
-  u64 copy_size_ = 0;                                      // the most that was asked for
-  bool has_other_recorder_ = false;                        // than pcap-rec
+  std::array<HashMap<const ObjectId*, u64>, kCauseCount> flaws_;  // samples, by Cause
+  u64 copy_size_ = 0;                                             // the most that was asked for
+  bool has_other_recorder_ = false;                               // than pcap-rec
   std::vector<SiteEntry> stack_;
-  std::optional<SiteId> gap_;  // The stack's outermost gap tells most of how the code was built.
+  // The stack's outermost gap tells most of how the code was built.
+  const unwind::Rule* gap_ = nullptr;
 };
 
 }  // namespace perfpipe::symbolize

@@ -50,6 +50,8 @@ inline bool leaves_link_in_register(const CfiRow& row) {
 // What is known about the code at an address.
 struct Rule {
   SiteId site{};
+  const ObjectId* object = &kNoObject;
+  bool is_interrupted = false;
   bool is_mapped = false;
   bool is_generated = false;
   bool is_past_prologue = false;   // of generated code, going by the distance from its start
