@@ -120,6 +120,11 @@ void EventSet::start_sampling() {
   }
 }
 
+void EventSet::enable_again(bool is_sampling) const {
+  start_tracking();
+  if (is_sampling && !options_.sample_at_exec) control(PERF_EVENT_IOC_ENABLE, false);
+}
+
 void EventSet::stop() const {
   control(PERF_EVENT_IOC_DISABLE, false);
   control(PERF_EVENT_IOC_DISABLE, true);

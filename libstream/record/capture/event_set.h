@@ -39,6 +39,9 @@ class EventSet {
 
   void start_tracking() const;
   void start_sampling();
+  // A thread that is born while its parent's events are being enabled may get disabled copies. The
+  // kernel swaps equal copies between threads, so all later threads may then inherit those.
+  void enable_again(bool is_sampling) const;
   void stop() const;
 
   bool has_maps_among_samples() const { return options_.tracking_event.has_value(); }

@@ -11,6 +11,9 @@
 namespace perfpipe::recorder {
 namespace {
 
+// Each repeat can race with a new thread as the first try did, but that gets ever less likely.
+constexpr int kRoundsToEnableAgain = 3;
+
 EventSet open_events(std::vector<Event>& events, const Settings& settings,
                      const KernelSupport& support, const RingSet& rings, bool event_tracks,
                      const Log& log) {
@@ -84,12 +87,15 @@ void Session::start_tracking(const Fd& interrupt) {
   for (const Fd* ring : rings_.descriptors()) watch(*ring);
   drained_until_ = now(settings_.sampling.clock);
   open_events_.start_tracking();
+  rounds_to_enable_again_ = kRoundsToEnableAgain;
   read_processes(target_.existing_processes(), drained_until_);
 }
 
 void Session::start_sampling() {
   sampling_since_ = now(settings_.sampling.clock);
   open_events_.start_sampling();
+  open_events_.enable_again(true);
+  rounds_to_enable_again_ = kRoundsToEnableAgain;
   if (waits_) waits_->start();
 }
 
@@ -167,6 +173,10 @@ void Session::doubt_maps(u64 lost_count, u64 time) {
 }
 
 bool Session::end_round() {
+  if (rounds_to_enable_again_ > 0) {
+    --rounds_to_enable_again_;
+    open_events_.enable_again(sampling_since_.has_value());
+  }
   if (keeper_) keeper_->jit().catch_up();
   if (waits_) waits_->mark_time(drained_until_);
   if (target_.attach_to_new_cpus(open_events_)) {
@@ -196,6 +206,7 @@ void Session::switch_output() {
 }
 
 void Session::stop() {
+  rounds_to_enable_again_ = 0;
   using Kind = RingSet::Kind;
   if (waits_) waits_->stop();
   open_events_.stop();

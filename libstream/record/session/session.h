@@ -78,6 +78,7 @@ class Session {
   Maps maps_ = Maps::kKnown;
   u64 drained_until_ = clocks_.recording;
   std::optional<u64> sampling_since_;
+  int rounds_to_enable_again_ = 0;
   // The kernel starts a command's events in its exec, before it has a name or any code.
   bool awaits_command_code_ = settings_.scope.is_command();
 };
