@@ -30,6 +30,7 @@ void JitSpace::note(const Record& record, process::Table& processes) {
     if (follows_java && !command_preserves_frame_pointers_.value_or(false)) {
       command_preserves_frame_pointers_ = word.text() == jit::kPreserveFramePointer;
     }
+    has_asked_for_lists_ |= word.text() == "--jit";
     follows_java |= base_name(word.text()) == "java";
   }
 }
@@ -96,7 +97,9 @@ Image& JitSpace::unnamed_image(jit::Life& life, const ObjectId& memory, std::str
 
 sites::GeneratedRules::Habits JitSpace::habits_of(jit::Life& life) {
   if (life.runtime == nullptr) return {};
-  const std::optional<bool> seen = lists_of(life).preserves_frame_pointers();
+  std::optional<bool> seen = lists_of(life).preserves_frame_pointers();
+  // --jit gives a JVM the option and the agent together, and the agent's jitdump shows that it did.
+  if (!seen && has_asked_for_lists_ && life.jitdump) seen = true;
   return {life.runtime->frames, seen ? seen : command_preserves_frame_pointers_};
 }
 

@@ -45,6 +45,7 @@ class JitSpace {
   jit::Lives lives_;
   jit::Life* pinned_ = nullptr;
   std::optional<bool> command_preserves_frame_pointers_;  // if the recorder started a JVM itself
+  bool has_asked_for_lists_ = false;
 
   Arena names_;
   StableVector<Image> named_;  // by the numbers that are noted in the lists
