@@ -194,7 +194,9 @@ RC_GTEST_PROP(Trimming, AnyStackGivesAWellFormedSample, ()) {
 RC_GTEST_PROP(Trimming, RememberedGapsHideNoCode, (const std::vector<u8>& pages)) {
   constexpr u64 kPage = 4096;
   process::AddressSpace maps;
-  for (const u8 page : pages) maps.map({kCode + page * kPage, kCode + (page + 1) * kPage});
+  for (const u8 page : pages) {
+    maps.map({kCode + page * kPage, kCode + (page + 1) * kPage, 0, nullptr, {}});
+  }
   CodePointers code(maps, false);
   for (const u16 place : *rc::gen::arbitrary<std::vector<u16>>()) {
     const u64 word = kCode + place / 3 % 260 * kPage + place % 3 - 1;
