@@ -124,8 +124,12 @@ each_thread_has_the_whole_time() {
   CGROUP=$(mktemp -d -p "$mount")
   start_idle taskset -c 0 ./subject idle 2
   echo "$SUBJECT" >"$CGROUP/cgroup.procs"
+  # The switches of other tests can flood a recording of the whole machine.
+  record_whole() {
+    pcap-rec --off-cpu -N -F 199 -o out.data "$1" --duration 1 2>said && ! grep -q 'were lost' said
+  }
   for target in -a -C0 "-G${CGROUP##*/}"; do
-    pcap-rec --off-cpu -N -F 199 -o out.data "$target" --duration 1
+    eventually record_whole "$target"
     pevt-decode out.data | grep -E "\"pid\":(-1|0|$SUBJECT),|\"type\":\"(header|feature|attr|end)\"" >own
     mv own out.data
     each_thread_has_the_whole_time 3
