@@ -16,7 +16,7 @@ namespace perfpipe::symbolize {
 // as long as three stacks in four are new.
 class Merge final : public Stage {
  public:
-  static constexpr size_t kDefaultCapacity = size_t{8} << 20;
+  static constexpr size_t kDefaultCapacity = size_t{6} << 20;
 
   explicit Merge(Sink& next, size_t capacity_in_bytes = kDefaultCapacity)
       : Stage(next), capacity_(capacity_in_bytes) {}

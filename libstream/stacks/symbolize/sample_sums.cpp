@@ -74,7 +74,7 @@ u32 SampleSums::settle() {
   slot.number = sums_.size();
   size_ += 2 * sizeof(Slot) + sizeof(Sum) + counter_count * sizeof(u64);
   if (2 * sums_.size() > slots_.size()) {
-    for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+    for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (moved.number != 0) slot_for(moved) = moved;
     }
     sums_.reserve(slots_.size() / 2 + 1);
