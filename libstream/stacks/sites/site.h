@@ -66,7 +66,6 @@ class BySite {
     if (count > entries_.size()) entries_.resize(count);
     return {entries_.data(), count};
   }
-  const std::vector<T>& all() const { return entries_; }
 
  private:
   std::vector<T> entries_;

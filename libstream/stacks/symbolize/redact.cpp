@@ -61,7 +61,7 @@ void Redact::announce_if_command(const Comm& comm) {
     next_.on_record({"feature", {{"name", "command"}, {"value", name}}});
     // The command may have a -d of its own.
     lacks_data_option_ = !has_data_option(std::span(command_line_).first(at));
-    command_line_.clear();
+    return command_line_.clear();
   }
 }
 
