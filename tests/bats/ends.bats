@@ -122,7 +122,7 @@ int main(void) { return *(char*)mmap(0, 1, PROT_READ, MAP_PRIVATE, open("payroll
 SOURCE
   echo x >payroll
   record=(perf record -q -N --no-bpf-event -e page-faults:u -c 1 --call-graph dwarf -o perf.data)
-  "${record[@]}" ./mapper -std=c++20 -d
+  "${record[@]}" ./mapper -std=c++20 -pthread -d
   pevt-decode perf.data >decoded
   grep -q payroll decoded
   psym perf.data >named
