@@ -21,7 +21,6 @@ std::vector<T> only(std::vector<T> all, Predicate keep) {
 }  // namespace
 
 Events::Event& Events::find(std::string_view name) {
-  if (!events_.empty() && events_.front().name == name) return events_.front();
   const u32 id = names_.intern(name);
   if (id == events_.size()) {
     events_.emplace_back().name = name;

@@ -8,12 +8,12 @@
 namespace perfpipe::profile {
 
 // An interner numbers byte strings from 0, in the order that they are first seen. Its copies of
-// them never move, and are aligned for u32, so that a sequence of numbers can be interned too.
+// them never move, and are aligned for u64, so that a sequence of numbers can be interned too.
 class Interner {
  public:
   u32 intern(Bytes bytes) {
     const auto [entry, is_new] = ids_.try_emplace(Fingerprint::of(bytes), size());
-    if (is_new) strings_.push_back(arena_.copy(bytes, alignof(u32)));
+    if (is_new) strings_.push_back(arena_.copy(bytes, alignof(u64)));
     return entry->second;
   }
 

@@ -77,12 +77,12 @@ StackParser::KnownFrame StackParser::find_or_parse(std::string_view text) {
   // If this is not really the frame's end, what precedes it does not parse.
   const size_t end = text.find(R"(},{"ip")");
   if (end != std::string_view::npos) text = text.substr(0, end + 1);
-  if (const auto known = by_text_.find(Fingerprint::of(text)); known != by_text_.end()) {
-    return known->second;
-  }
+  const Fingerprint print = Fingerprint::of(text);
+  if (const auto known = by_text_.find(print); known != by_text_.end()) return known->second;
   simdjson::dom::object members;
   if (parser_.parse({kFrameStart, text}).get(members) != simdjson::SUCCESS) return {};
-  return intern(text, members);
+  const Frame& frame = frames_.add(members);
+  return by_text_[print] = {texts_.copy(text), &frame};
 }
 
 void StackParser::parse(const Member& member, std::vector<StackEntry>& stack) {
@@ -98,14 +98,10 @@ void StackParser::parse(const Member& member, std::vector<StackEntry>& stack) {
         ip = as_u64(field);
       }
     }
-    const auto known = by_text_.find(Fingerprint::of(text));
-    stack.push_back({ip, (known != by_text_.end() ? known->second : intern(text, members)).frame});
+    FrameRef& frame = by_text_[Fingerprint::of(text)].frame;
+    if (frame == nullptr) frame = &frames_.add(members);
+    stack.push_back({ip, frame});
   }
-}
-
-StackParser::KnownFrame StackParser::intern(std::string_view text, simdjson::dom::object members) {
-  const Frame& frame = frames_.add(members);
-  return by_text_[Fingerprint::of(text)] = {texts_.copy(text), &frame};
 }
 
 }  // namespace perfpipe::ndjson

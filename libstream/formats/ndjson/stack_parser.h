@@ -65,7 +65,6 @@ class StackParser {
   std::optional<size_t> read_frames(std::string_view text, const ParsedStack& previous);
   CacheEntry read_frame(std::string_view text);
   KnownFrame find_or_parse(std::string_view text);
-  KnownFrame intern(std::string_view text, simdjson::dom::object members);
 
   Parser parser_;
   FrameTable frames_;

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "profile/interner.h"
 
 namespace perfpipe::symbolize {
 
@@ -15,24 +14,26 @@ class SharedTails {
  public:
   // Call it once for each stack. The result is the number of the tail.
   u32 add(std::span<const u64> tail) {
-    const auto [entry, is_new] =
-        numbers_.try_emplace(Fingerprint::of(bytes_of(tail.data(), tail.size())), tails_.size());
-    if (is_new) {
-      tails_.push_back(arena_.copy(tail));
-      size_in_bytes_ += kOverhead + tail.size_bytes();
-    }
-    return by_stack_.emplace_back(entry->second);
+    const u32 known = tails_.size();
+    const u32 number = tails_.intern(bytes_of(tail.data(), tail.size()));
+    if (number == known) size_in_bytes_ += kOverhead + tail.size_bytes();
+    return by_stack_.emplace_back(number);
   }
 
-  std::span<const u64> operator[](u32 number) const { return tails_[number]; }
+  std::span<const u64> operator[](u32 number) const {
+    const Bytes tail = tails_[number];
+    return {reinterpret_cast<const u64*>(tail.data()), tail.size() / sizeof(u64)};
+  }
   size_t size_in_bytes() const { return size_in_bytes_; }
 
   // This gives each stack a place, so that those with one tail lie side by side, and near all
   // others with the same first caller. Each later stage then finds most of a stack in its cache.
   std::vector<u32> places_of_stacks() const {
     std::vector<std::pair<u64, u32>> by_caller;
-    for (const auto& tail : tails_)
-      by_caller.emplace_back(tail.empty() ? 0 : tail[0], by_caller.size());
+    for (u32 number = 0; number < tails_.size(); ++number) {
+      const std::span<const u64> tail = (*this)[number];
+      by_caller.emplace_back(tail.empty() ? 0 : tail[0], number);
+    }
     std::ranges::sort(by_caller);
 
     std::vector<u32> next_place(tails_.size());
@@ -47,10 +48,8 @@ class SharedTails {
  private:
   static constexpr size_t kOverhead = 64;
 
-  HashMap<Fingerprint, u32, Fingerprint::Hash> numbers_;
-  std::vector<std::span<const u64>> tails_;
+  profile::Interner tails_;
   std::vector<u32> by_stack_;
-  Arena arena_;
   size_t size_in_bytes_ = 0;
 };
 
