@@ -24,6 +24,7 @@ samples_hold() {
 @test "-c and modifiers hold for each member of a group" {
   record -e '{cycles,cycles/name=second/}:u' -c 5000000
   samples_hold 'all(.period == 5000000) and any(.event == "second")'
+  run ! grep multiplexed said
   # A counter's interrupt can come after the CPU has changed its mode, so the counts are the evidence.
   record -e cycles:u,cycles:k -c 1000000
   samples_hold 'any(.event == "cycles:k") and (map(select(.event == "cycles:u")) | length) > length / 2'
