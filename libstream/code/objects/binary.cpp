@@ -85,6 +85,8 @@ std::string_view name_that_fits(std::string_view symbol,
 
 class Binary::Tables {
  public:
+  using Lock = std::unique_lock<std::mutex>;
+
   Tables(Binary& binary, const elf::File* separate)
       : binary_(binary),
         mini_(separate != nullptr && separate->has_symtab()
@@ -102,13 +104,13 @@ class Binary::Tables {
 
   const elf::SymbolTable& symbols() const { return symbols_; }
 
-  Description describe(ElfAddress address, const NameStyle& style) {
+  Description describe(ElfAddress address, const NameStyle& style, Lock& lock) {
     for (const elf::Section* section : plt_sections_) {
       if (section->holds(static_cast<u64>(address))) return describe_stub(*section, address, style);
     }
     std::optional<elf::Symbol> symbol = symbol_at(address);
     std::vector<elf::SourceFrame> frames;
-    if (style.inlines || style.lines) frames = frames_at(address, style, symbol);
+    if (style.inlines || style.lines) frames = frames_at(address, style, symbol, lock);
     if (!symbol) return describe_unnamed(address);
     Description description{
         {}, {demangled(symbol->name, style), {}, 0}, symbol->start, symbol->size};
@@ -166,21 +168,19 @@ class Binary::Tables {
 
   // If DWARF knows the function, this fills in a missing `symbol`, or chooses among its aliases.
   std::vector<elf::SourceFrame> frames_at(ElfAddress address, const NameStyle& style,
-                                          std::optional<elf::Symbol>& symbol) {
+                                          std::optional<elf::Symbol>& symbol, Lock& lock) {
     // Go's own table is there at no cost, while its DWARF is compressed.
     if (go_ && (go_->knows_inlines() || binary_.debug_file() == nullptr)) {
       std::vector<elf::SourceFrame> frames = go_->frames_at(address, style.lines);
       if (!frames.empty()) return frames;
     }
-    if (!inlines_) {
-      elf::File* debug_file = binary_.debug_file();
-      if (debug_file == nullptr) return {};
-      inlines_.emplace(*debug_file);
-    }
     const auto aliases =
         symbol ? symbols_.aliases_at(symbol->start) : std::vector<std::string_view>();
+    // DWARF is slow to load, and unwinding asks for symbols meanwhile.
+    lock.unlock();
     dwarf::InlineIndex::Result found =
-        inlines_->find(address, {style.lines, !symbol, !aliases.empty()});
+        find_in_dwarf(address, {style.lines, !symbol, !aliases.empty()});
+    lock.lock();
     if (!aliases.empty() && !found.frames.empty()) {
       const std::string_view definition = found.frames.back().name;
       const auto [entry, is_new] =
@@ -192,6 +192,16 @@ class Binary::Tables {
       symbol = elf::Symbol{found.frames.back().name, found.start, found.size};
     }
     return std::move(found.frames);
+  }
+
+  dwarf::InlineIndex::Result find_in_dwarf(ElfAddress address, dwarf::InlineIndex::Wanted wanted) {
+    const std::scoped_lock lock(dwarf_mutex_);
+    if (!inlines_) {
+      elf::File* debug_file = binary_.debug_file();
+      if (debug_file == nullptr) return {};
+      inlines_.emplace(*debug_file);
+    }
+    return inlines_->find(address, wanted);
   }
 
   std::string_view demangled(std::string_view name, const NameStyle& style) {
@@ -219,6 +229,7 @@ class Binary::Tables {
   std::optional<elf::PltTable> plt_;
   HashMap<ElfAddress, u64> measured_sizes_;
   std::vector<elf::Symbol> vdso_bodies_;
+  std::mutex dwarf_mutex_;  // It guards inlines_, and the binary's tables_mutex_ all the rest.
   std::optional<dwarf::InlineIndex> inlines_;
   Arena arena_;
   HashSet<std::string_view, BytesHash> interned_;
@@ -227,7 +238,12 @@ class Binary::Tables {
 };
 
 Binary::Binary(std::unique_ptr<elf::File> file, Home home, DebugSearch& search)
-    : file_(std::move(file)), go_(go::Table::in(*file_)), home_(std::move(home)), search_(search) {}
+    : file_(std::move(file)),
+      go_(go::Table::in(*file_)),
+      has_own_local_symbols_(file_->has_symtab() || file_->section(".gnu_debugdata") != nullptr ||
+                             go_),
+      home_(std::move(home)),
+      search_(search) {}
 
 Binary::~Binary() = default;
 
@@ -241,7 +257,7 @@ elf::File* Binary::separate_file() {
   if (!separate_) {
     const bool is_complete = file_->has_symtab() && file_->has_debug_info();
     separate_ = is_complete ? nullptr : search_.separate_file(*file_, home_);
-    if (!*separate_ && !has_own_local_symbols() && !is_vdso_of_any_abi(home_.path)) {
+    if (!*separate_ && !has_own_local_symbols_ && !is_vdso_of_any_abi(home_.path)) {
       separate_ = search_.download(Download::kDebugFile, file_->build_id(), home_.path);
     }
   }
@@ -281,8 +297,8 @@ bool Binary::has_own_file_changed() {
 }
 
 Description Binary::describe(ElfAddress address, const NameStyle& style) {
-  const std::scoped_lock lock(tables_mutex_);
-  return tables().describe(address, style);
+  Tables::Lock lock(tables_mutex_);
+  return tables().describe(address, style, lock);
 }
 
 std::optional<ElfAddress> Binary::address_of_symbol(std::string_view name) {
@@ -290,12 +306,10 @@ std::optional<ElfAddress> Binary::address_of_symbol(std::string_view name) {
   return tables().symbols().address_of(name);
 }
 
-bool Binary::has_own_local_symbols() const {
-  return file_->has_symtab() || file_->section(".gnu_debugdata") != nullptr || go_;
-}
-
 bool Binary::has_local_symbols() {
-  return has_own_local_symbols() || (separate_file() != nullptr && separate_file()->has_symtab());
+  if (has_own_local_symbols_) return true;
+  const elf::File* separate = separate_file();
+  return separate != nullptr && separate->has_symtab();
 }
 
 }  // namespace perfpipe::objects

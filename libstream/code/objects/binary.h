@@ -77,10 +77,10 @@ class Binary {
   class Tables;
 
   Tables& tables();
-  bool has_own_local_symbols() const;
 
   std::unique_ptr<elf::File> file_;
   std::unique_ptr<go::Table> go_;
+  bool has_own_local_symbols_;
   Home home_;
   DebugSearch& search_;
   // Checking the files need not wait for a table to load. Whoever takes both takes tables_mutex_

@@ -51,6 +51,8 @@ Rule BinaryRules::rule_of(const Frame& frame) {
   if (!code_) return {};
   const auto at = address_of(&frame);
   if (!at) return {};
+  // The code is read after the tables. Both are in cold memory, so the two waits should overlap.
+  __builtin_prefetch(code_->before(at->ip).data());
   Rule rule = rule_at(*at);
   rule.has_only_chains = code_->architecture().walk == nullptr;
   if (at->interrupted) return rule;
