@@ -10,9 +10,9 @@ namespace {
 
 constexpr u64 kPageSize = 4096;
 
-bool is_code(std::string_view type, std::string_view name) {
+bool is_code(char type, std::string_view name) {
   const bool marks_an_end = name == "_etext" || name == "_einittext";
-  return (type == "t" || type == "T" || type == "w" || type == "W") && !marks_an_end;
+  return (type == 't' || type == 'T' || type == 'w' || type == 'W') && !marks_an_end;
 }
 
 void sort_by_address(std::vector<Kallsyms::Symbol>& symbols) {
@@ -30,15 +30,17 @@ Kallsyms::Kallsyms(io::Input input) {
   io::LineReader lines(input);
   while (const auto whole = lines.next()) {
     std::string_view line = trimmed(*whole);
-    const auto address = parse_hex(take_until(line, ' '));
-    if (!address) continue;
-    const std::string_view type = take_until(line, ' ');
+    Address address = 0;
+    take_prefix(line, "0x");
+    if (!take_hex_digits(line, address) || line.size() < 3 || line[0] != ' ') continue;
+    const char type = line[1];
+    line.remove_prefix(3);
     const size_t bracket = line.ends_with(']') ? line.rfind('[') : line.npos;
     const std::string_view name = trimmed(line.substr(0, bracket));
     has_zeros |= address == 0;
     // ARM's "$x" and "$d" mark kinds of bytes, not functions.
     if (address == 0 || name.starts_with('$')) continue;
-    const Symbol symbol{*address, is_code(type, name) ? names_.copy(name) : ""};
+    const Symbol symbol{address, is_code(type, name) ? names_.copy(name) : ""};
     if (bracket == line.npos) {
       kernel_.push_back(symbol);
     } else if (!symbol.name.empty()) {

@@ -31,15 +31,19 @@ Fd open_running_kallsyms() {
   const std::string path(kRunningKallsyms);
   const Fd list = open_regular_file(path);
   const auto boot = read_file("/proc/sys/kernel/random/boot_id");
-  std::string buffer(size_t{64} << 10, '\0');
+  std::string buffer(size_t{256} << 10, '\0');
   // The first page has only zeros for addresses if the kernel hides them from this process.
   ssize_t size = read(list.get(), buffer.data(), getpagesize());
   if (!boot || size <= 0) return open_regular_file(path);
 
   const std::string state = *boot + describe_loaded_modules() + buffer.substr(0, size);
   const auto copy_to = [&](const Fd& copy) {
-    while (size > 0 && write_all(copy.get(), Bytes(buffer.data(), size))) {
-      size = read(list.get(), buffer.data(), buffer.size());
+    // Each read gives only a page. Writing them one by one would take three times as long.
+    for (size_t held = size; size > 0;) {
+      size = read(list.get(), &buffer[held], buffer.size() - held);
+      held += std::max<ssize_t>(size, 0);
+      if (size > 0 && held < buffer.size()) continue;
+      if (!write_all(copy.get(), Bytes(buffer.data(), std::exchange(held, 0)))) return false;
     }
     return size == 0;
   };
