@@ -5,6 +5,11 @@
 #include "base/error.h"
 
 namespace perfpipe::perfdata {
+namespace {
+
+constexpr u64 kLargestFolio = u64{2} << 20;
+
+}  // namespace
 
 void Source::expect_unchanged() const {
   if (mapped_ != nullptr && mapped_->has_changed()) {
@@ -26,7 +31,6 @@ class MappedSource::Pages {
 
   // A page fault maps the neighbours too, so they go as well; else they would pile up.
   void evict() const {
-    constexpr u64 kLargestFolio = u64{2} << 20;
     const u64 first = begin_ - begin_ % kLargestFolio;
     const u64 size = end_ + io::MappedFile::kFaultAround - first;
     source_.pager_ ? source_.pager_->evict(first, size) : source_.mapped_->evict(first, size);
@@ -39,12 +43,12 @@ class MappedSource::Pages {
 };
 
 MappedSource::MappedSource(const io::MappedFile& file, u64 begin, u64 end)
-    : MappedSource(file, begin, end, u64{1} << 20) {
-  if (end - begin > 8 * step_) pager_.emplace(file);
+    : MappedSource(file, begin, end, kLargestFolio) {
+  if (end - begin > 4 * step_) pager_.emplace(file);
 }
 
 bool MappedSource::extend() {
-  constexpr u64 kMaxResidentLeases = 16;
+  constexpr u64 kMaxResidentLeases = 8;
   if (end_offset_ >= end_) return false;
   if (leases_ > kMaxResidentLeases) static_cast<const Pages*>(lease_.get())->evict();
 
