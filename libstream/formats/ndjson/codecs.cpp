@@ -175,8 +175,8 @@ void BuildIdText::parse(const Member& member, BuildId& id, Storage& /*storage*/)
 }
 
 void InodeText::write(Json& json, const Inode& inode) {
-  fmt::format_to(fmt::appender(json), "\"{}:{}:{}:{}\"", inode.device_major, inode.device_minor,
-                 inode.number, inode.generation);
+  fmt::format_to(fmt::appender(json), FMT_COMPILE("\"{}:{}:{}:{}\""), inode.device_major,
+                 inode.device_minor, inode.number, inode.generation);
 }
 
 void InodeText::parse(const Member& member, Inode& inode, Storage& /*storage*/) {

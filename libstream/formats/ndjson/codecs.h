@@ -86,8 +86,12 @@ struct HexNumber {
   static void parse(const Member& member, T& number, Storage&) {
     number = T{as_u64(member)};
   }
-  [[gnu::always_inline]] static bool match(std::string_view& text, u64& number, Storage&) {
-    return take_prefix(text, "\"0x") && take_hex_digits(text, number) && take_prefix(text, "\"");
+  template <class T>
+  [[gnu::always_inline]] static bool match(std::string_view& text, T& number, Storage&) {
+    u64 bits = 0;
+    if (!take_prefix(text, "\"0x") || !take_hex_digits(text, bits)) return false;
+    number = T{bits};
+    return take_prefix(text, "\"");
   }
 };
 
@@ -149,12 +153,13 @@ struct HexBytes {
   static void parse(const Member& member, Bytes& bytes, Storage& storage);
 };
 
-struct BuildIdText {
+// Many frames repeat the same build id and inode, so the fast path matches them as plain text.
+struct BuildIdText : Text {
   [[gnu::noinline]] static void write(Json& json, const BuildId& id);
   static void parse(const Member& member, BuildId& id, Storage& storage);
 };
 
-struct InodeText {
+struct InodeText : Text {
   [[gnu::noinline]] static void write(Json& json, const Inode& inode);
   static void parse(const Member& member, Inode& inode, Storage& storage);
 };

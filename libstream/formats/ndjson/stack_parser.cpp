@@ -47,7 +47,9 @@ std::optional<size_t> StackParser::read_frames(std::string_view text, const Pars
     if (!cached.matches(key, text)) cached = read_frame(text);
     if (cached.text == nullptr) return std::nullopt;
 
-    new_entries_.emplace_back() = {cached.entry, size};
+    NewEntry& added = new_entries_.emplace_back();
+    added.entry = cached.entry;
+    added.size_with_callers = size;
     text.remove_prefix(cached.digit_count + cached.text_size);
     if (!take_prefix(text, ",")) return text.empty() ? std::optional(0) : std::nullopt;
   }
@@ -79,10 +81,11 @@ StackParser::KnownFrame StackParser::find_or_parse(std::string_view text) {
   if (end != std::string_view::npos) text = text.substr(0, end + 1);
   const Fingerprint print = Fingerprint::of(text);
   if (const auto known = by_text_.find(print); known != by_text_.end()) return known->second;
-  simdjson::dom::object members;
-  if (parser_.parse({kFrameStart, text}).get(members) != simdjson::SUCCESS) return {};
-  const Frame& frame = frames_.add(members);
-  return by_text_[print] = {texts_.copy(text), &frame};
+  const Frame* frame = frames_.add(text);
+  if (frame == nullptr) return {};
+  const KnownFrame added{texts_.copy(text), frame};
+  by_text_.emplace(print, added);
+  return added;
 }
 
 void StackParser::parse(const Member& member, std::vector<StackEntry>& stack) {

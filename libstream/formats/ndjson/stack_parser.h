@@ -66,7 +66,6 @@ class StackParser {
   CacheEntry read_frame(std::string_view text);
   KnownFrame find_or_parse(std::string_view text);
 
-  Parser parser_;
   FrameTable frames_;
   Arena texts_;
   HashMap<Fingerprint, KnownFrame, Fingerprint::Hash> by_text_;

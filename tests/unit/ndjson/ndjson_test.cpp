@@ -187,6 +187,23 @@ TEST(Ndjson, EveryFieldIsWrittenAsItWasRead) {
   EXPECT_EQ(rewritten_ndjson("{ " + rest), "{" + rest);
 }
 
+TEST(Ndjson, LaterFramesOfAnObjectAreReadAndCheckedLikeItsFirst) {
+  const auto line_with = [](std::string_view frames) {
+    return fmt::format(
+        R"({{"type":"sample","event":"e","pid":1,"tid":1,"period":1,"mode":"user","stack":[{}]}})"
+        "\n",
+        frames);
+  };
+  const std::string same_object =
+      line_with(R"({"ip":"0x1","dso":"/a","build_id":"00ff","inode":"8:1:2:3"},)" +
+                frame_text([](const auto& values) { return values.front(); }) +
+                R"(,{"ip":"0x2","dso":"/a","build_id":"00ff"},{"ip":"0x3","dso":"/a"})");
+  EXPECT_EQ(rewritten_ndjson(same_object), same_object);
+  EXPECT_THAT(
+      rewritten_ndjson(line_with(R"({"ip":"0x1","dso":"/a"},{"ip":"0x2","dso":"/a","inode":""})")),
+      HasSubstr("MAJOR:MINOR"));
+}
+
 // A space after the brace is enough to turn the fast path away.
 RC_GTEST_PROP(Ndjson, TheFastPathReadsWhatTheGeneralOneDoes, ()) {
   // The fast path stops at the first odd spelling, so most must be the writer's.
