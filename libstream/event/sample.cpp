@@ -1,5 +1,7 @@
 #include "event/sample.h"
 
+#include <memory>
+
 namespace perfpipe {
 
 std::string_view name_of(WaitState state) {
@@ -13,7 +15,7 @@ WaitState wait_state_named(std::string_view name) {
 // No field is copied from another. Such a load would wait for all earlier stores, the slow ones
 // into the output among them.
 void Sample::reset() {
-  const auto clear = [](auto&... fields) { (fields.reset(), ...); };
+  const auto clear = [](auto&... fields) { (std::construct_at(&fields), ...); };
   clear(time, cpu, ip, addr, cgroup, callchain, user_stack, comm, state, count, window);
   event = {};
   cgroup_path = {};

@@ -125,7 +125,8 @@ void Aggregator::note_time(const Sample& sample) {
   }
 }
 
-void Aggregator::submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen) {
+void Aggregator::submit(Profile& profile, std::string_view event, Admitted& sample,
+                        bool is_chosen) {
   if (profile.parts.empty()) {
     profile.parts = {++last_part_};
     const EventAttr* attr = recording_ != nullptr ? recording_->attr_of(event) : nullptr;
@@ -174,14 +175,15 @@ void Aggregator::choose_by_names(Profile& profile, const Admitted& sample,
   }
 }
 
-void Aggregator::admit(Profile& profile, Admitted sample) {
+void Aggregator::admit(Profile& profile, const Admitted& sample) {
   profile.stacks.add(sample.stack, sample.weight, sample.count);
   if ((sample.flaws & Admitted::kCut) != 0) profile.cut += sample.weight;
   if ((sample.flaws & Admitted::kGapped) != 0) profile.gapped += sample.weight;
   if ((sample.flaws & Admitted::kUnnamed) != 0) profile.unnamed += sample.weight;
   if (!options_.observer) return;
-  sample.start = start_;
-  options_.observer(sample);
+  Admitted observed = sample;
+  observed.start = start_;
+  options_.observer(observed);
 }
 
 // This adds the profile's held samples, and what is known of the whole input.

@@ -54,10 +54,10 @@ class Aggregator : public Sink {
   static constexpr u32 kFoldedPart = 0;
 
   void note_time(const Sample& sample);
-  void submit(Profile& profile, std::string_view event, Admitted sample, bool is_chosen);
+  void submit(Profile& profile, std::string_view event, Admitted& sample, bool is_chosen);
   void choose_by_time(Profile& profile, const Admitted& sample, std::span<const u32> matches);
   void choose_by_names(Profile& profile, const Admitted& sample, std::span<const u32> matches);
-  void admit(Profile& profile, Admitted sample);
+  void admit(Profile& profile, const Admitted& sample);
   void complete(Profile& profile);
   void describe_input(Profile& profile) const;
 

@@ -1,5 +1,7 @@
 #include "profile/stack_builder.h"
 
+#include <ranges>
+
 #include "base/text.h"
 #include "profile/names.h"
 
@@ -18,20 +20,20 @@ u8 flaws_of_name(std::string_view name) {
 
 }  // namespace
 
-void StackBuilder::start(Labelled comm) {
-  stack_.clear();
-  matches_.clear();
-  flaws_ = 0;
-  push(comm);
-  if (!shape_.keep_comm) stack_.clear();
-}
-
-inline void StackBuilder::push(const Labelled& known) {
-  stack_.push_back(known.label);
+[[gnu::always_inline]] inline void StackBuilder::push(const Labelled& known, Top& top) {
+  *top.next++ = known.label;
   // Only the last frame's name counts as a flaw.
-  flaws_ = (flaws_ & ~Admitted::kUnnamed) | known.flaws;
+  top.flaws = (top.flaws & ~Admitted::kUnnamed) | known.flaws;
   if (known.match != NameFilter::kNoMatch) [[unlikely]]
     matches_.push_back(known.match);
+}
+
+void StackBuilder::start(Labelled comm, size_t most_labels) {
+  if (stack_.size() < most_labels) stack_.resize(most_labels);
+  matches_.clear();
+  top_ = {stack_.data(), 0};
+  push(comm, top_);
+  if (!shape_.keep_comm) top_.next = stack_.data();
 }
 
 [[gnu::always_inline]] inline const StackBuilder::Labelled& StackBuilder::label_entry(
@@ -48,39 +50,39 @@ inline const StackBuilder::Labelled& StackBuilder::label_mark(std::string_view m
   return known;
 }
 
-void StackBuilder::push_frames(std::span<const StackEntry> innermost_first) {
-  for (size_t depth = innermost_first.size(); depth-- > 0;) {
-    const Labelled& known = label_entry(innermost_first[depth]);
-    if (known.follows_gap) push(label_mark(kGap, gap_));
-    push(known);
-  }
-}
-
 void StackBuilder::build(const Sample& sample) {
+  constexpr size_t kMostMarks = 6;  // the comm, a cut, no stack, a state, a type and its member
   Labelled comm = label_comm(sample.comm.value_or(kUnknown));
   if (shape_.keep_task) comm.label = labels_.of_task(sample);
-  start(comm);
-  if (sample.truncated) push(label_mark(kTruncated, cut_));
-  if (sample.stack.empty()) push(label_name(kUnknown));
-  push_frames(sample.stack);
+  start(comm, 2 * sample.stack.size() + kMostMarks);
+  Top top = top_;  // The compiler can keep a local copy in registers.
+  if (sample.truncated) push(label_mark(kTruncated, cut_), top);
+  if (sample.stack.empty()) push(label_name(kUnknown), top);
+  for (const StackEntry& entry : std::views::reverse(sample.stack)) {
+    const Labelled& known = label_entry(entry);
+    if (known.follows_gap) push(label_mark(kGap, gap_), top);
+    push(known, top);
+  }
 
-  const u8 flaws_of_code = flaws_;
-  if (sample.state) push(label_name(sample.state == WaitState::kBlocked ? kBlocked : kRunnable));
+  const u8 flaws_of_code = top.flaws;
+  if (sample.state) {
+    push(label_name(sample.state == WaitState::kBlocked ? kBlocked : kRunnable), top);
+  }
   if (shape_.data) {
     const Value& data = sample.details["data"];
     for (const std::string_view name : {data["type"].text(), data["field"].text()}) {
-      if (!name.empty()) push(label_name(name));
+      if (!name.empty()) push(label_name(name), top);
     }
   }
-  flaws_ = flaws_of_code;
+  top_ = {top.next, flaws_of_code};
 }
 
 void StackBuilder::build(std::span<const std::string_view> names) {
-  start(label_comm(shape_.folded_has_comm ? names.front() : ""));
+  start(label_comm(shape_.folded_has_comm ? names.front() : ""), names.size() + 1);
   for (const std::string_view name : names.subspan(shape_.folded_has_comm ? 1 : 0)) {
-    push(label_name(name));
+    push(label_name(name), top_);
   }
-  if (stack_.empty()) push(label_name(kUnknown));
+  if (stack().empty()) push(label_name(kUnknown), top_);
 }
 
 void StackBuilder::forget_frames() {

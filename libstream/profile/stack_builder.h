@@ -27,9 +27,9 @@ class StackBuilder {
   void forget_frames();
 
   // These describe the stack that was built last.
-  Stack stack() const { return stack_; }
+  Stack stack() const { return {stack_.data(), top_.next}; }
   std::span<const u32> matches() const { return matches_; }
-  u8 flaws() const { return flaws_; }
+  u8 flaws() const { return top_.flaws; }
 
  private:
   static constexpr u32 kUnseen = ~u32{0};
@@ -44,9 +44,14 @@ class StackBuilder {
     u16 address = 0;
   };
 
-  void start(Labelled comm);
-  void push(const Labelled& known);
-  void push_frames(std::span<const StackEntry> innermost_first);
+  // This is how far the stack has been built.
+  struct Top {
+    u32* next = nullptr;
+    u8 flaws = 0;
+  };
+
+  void start(Labelled comm, size_t most_labels);
+  void push(const Labelled& known, Top& top);
   const Labelled& label_entry(const StackEntry& entry);
   const Labelled& label_new_entry(const StackEntry& entry);
   Labelled label_name(std::string_view name);
@@ -64,9 +69,9 @@ class StackBuilder {
   Labelled gap_;
   Labelled cut_;
 
-  std::vector<u32> stack_;
+  std::vector<u32> stack_;  // It only grows.
   std::vector<u32> matches_;
-  u8 flaws_ = 0;
+  Top top_;
 };
 
 }  // namespace perfpipe::profile
