@@ -64,20 +64,24 @@ void Name::pass_on(Sample& sample) {
   const u64 number = ++summary_.samples_named;
   summary_.samples_written += count;
   const std::span<Named> by_site = named_.first(sites_.size());
+  std::span<StackEntry> room = stack_;
   size_t depth = 0;
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
-  for (const SiteEntry& entry : sample.sites) {
-    const Named* named = &by_site[static_cast<size_t>(entry.site)];
-    if (named->frame_count == 0 || was_interrupted) named = &look_up(entry.site, was_interrupted);
-    was_interrupted = named->enters_interrupt;
-    if (named->tally != nullptr) named->tally->add(number, count);
-    const size_t end = depth + named->frame_count;
-    if (end > stack_.size()) stack_.resize(2 * end);
-    for (FrameRef frame = named->innermost; depth < end; ++frame)
-      stack_[depth++] = {entry.ip, frame};
+  for (const auto [ip, site] : sample.sites) {
+    Named named = by_site[static_cast<size_t>(site)];
+    if (named.frame_count == 0 || was_interrupted) named = look_up(site, was_interrupted);
+    was_interrupted = named.enters_interrupt;
+    if (named.tally != nullptr) named.tally->add(number, count);
+    const size_t end = depth + named.frame_count;
+    if (end > room.size()) {
+      stack_.resize(2 * end);
+      room = stack_;
+    }
+    room[depth++] = {ip, named.innermost};
+    while (depth < end) room[depth++] = {ip, ++named.innermost};
   }
-  sample.stack = {stack_.data(), depth};
+  sample.stack = room.first(depth);
   sample.sites = {};
   next_.on_sample(sample);
 }

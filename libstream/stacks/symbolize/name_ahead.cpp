@@ -3,10 +3,11 @@
 namespace perfpipe::symbolize {
 
 void NameAhead::on_sample(Sample& sample) {
-  // Most samples bring no new site, and need no look.
-  if (most_workers_ > 0 && std::exchange(sites_seen_, sites_.size()) != sites_.size()) {
-    for (const SiteEntry& entry : sample.sites) {
-      if (!std::exchange(slots_[entry.site].is_seen, true)) expect(entry.site);
+  // Sites are numbered as they are made, and most samples bring no new one.
+  const size_t first_new = std::exchange(site_count_, sites_.size());
+  if (most_workers_ > 0 && first_new != site_count_) {
+    for (const auto& [ip, site] : sample.sites) {
+      if (site >= SiteId{first_new} && !std::exchange(slots_[site].is_seen, true)) expect(site);
     }
   }
   next_.on_sample(sample);

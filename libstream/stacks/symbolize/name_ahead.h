@@ -50,7 +50,7 @@ class NameAhead final : public Stage {
 
   const sites::SiteTable& sites_;
   size_t most_workers_;
-  size_t sites_seen_ = 0;
+  size_t site_count_ = 0;  // as of the previous sample
   sites::BySite<Slot> slots_;
   HashMap<sites::SymbolSource*, std::unique_ptr<Lane>> lanes_;
   std::atomic<size_t> loading_ = 0;
