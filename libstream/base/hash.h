@@ -21,10 +21,6 @@ struct Fingerprint {
   u64 high;
 
   static Fingerprint of(Bytes bytes);
-  // The result stands for the same bytes together with these two words.
-  Fingerprint with(u64 first, u64 second) const {
-    return {low + scrambled(first), high + scrambled(second)};
-  }
   bool operator==(const Fingerprint&) const = default;
 
   struct Hash {

@@ -42,6 +42,15 @@ load history
   [[ $output == *'needs the time of day'* ]]
 }
 
+@test "one wait through 50,000 windows takes little memory" {
+  [ -z "${PERFPIPE_SANITIZED:-}" ] || skip "sanitizers reserve terabytes"
+  {
+    echo '{"type":"feature","name":"clock_data","value":{"version":1,"clockid":1,"wall_clock_ns":60000000000,"clockid_time_ns":0}}'
+    echo '{"type":"sample","event":"off-cpu","state":"blocked","time":0,"period":50000000000000,"stack":[{"ip":"0x1","sym":"f"}]}'
+  } >in
+  (ulimit -v 600000 && psym -j 1 --window 1s in) | grep -c '"period":1000000000,' | expect 50000
+}
+
 @test "samples keep their cgroup, unit and container through merging" {
   id=$(printf 'c0de%.0s' {1..16})
   paths=(/system.slice/a.service/sub "/system.slice/docker-$id.scope" "/kubepods/pod1/$id" "/libpod-conmon-$id.scope" /)

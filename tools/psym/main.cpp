@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <sched.h>
 
 #include "cli/filter.h"
@@ -21,8 +20,6 @@ u64 usable_cpus() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Left to itself, glibc soon takes even large tables from the heap, where freed ones leave holes.
-  mallopt(M_MMAP_THRESHOLD, 128 << 10);
   return cli::run("psym", [&](Log& log) -> int {
     cli::Options options("psym", "Unwind the samples of a recording and name their frames",
                          "pcap-rec -- ./app | psym | pfold");

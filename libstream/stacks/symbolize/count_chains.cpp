@@ -45,9 +45,7 @@ void CountChains::on_end() {
 }
 
 void CountChains::pass_on_sums() {
-  if (!std::exchange(has_sums_, false)) return;
-  sums_.for_each([this](Sample& sum) { next_.on_sample(sum); });
-  sums_ = {};
+  if (std::exchange(has_sums_, false)) sums_.drain(next_);
 }
 
 }  // namespace perfpipe::symbolize

@@ -29,7 +29,6 @@ class Merge final : public Stage {
   enum class Phase : u8 { kTrial, kPassing, kMerging };
 
   void choose_phase(const Sample& sample);
-  void spill();
 
   size_t capacity_;
   SampleSums sums_;
@@ -37,7 +36,7 @@ class Merge final : public Stage {
   // These estimate how often a thread repeats a stack, until it is merging for good.
   u64 arrivals_ = 0;
   u64 repeats_ = 0;
-  std::vector<bool> has_seen_hash_;
+  std::vector<u16> recent_hashes_;
 };
 
 }  // namespace perfpipe::symbolize

@@ -62,7 +62,8 @@ TEST(Merge, HoldsBackLittleUntilStacksRepeat) {
   EXPECT_GT(merged.lines, 1900);
   for (u64 i = 0; i < 20'000; ++i) add(i % 500);
   merger.on_end();
-  EXPECT_LT(merged.lines, 2000 + 2000 / 3 + 600);
+  // The estimate takes some 700 repeats to turn, and then each of the 500 stacks comes out once.
+  EXPECT_LT(merged.lines, 2000 + 700 + 500 + 200);
 }
 
 TEST(Merge, WhatGoesStraightOnLooksLikeAnySum) {
@@ -87,6 +88,32 @@ TEST(Merge, WhatGoesStraightOnLooksLikeAnySum) {
     merger.on_sample(sample);
   }
   EXPECT_EQ(checker.samples, 3000);
+}
+
+TEST(Merge, AddsUpTheCountersOfAThousandThreads) {
+  struct Checker final : Sink {
+    void on_sample(Sample& sample) override {
+      EXPECT_EQ(sample.count, 5);
+      ASSERT_EQ(sample.counters.size(), 2);
+      EXPECT_EQ(sample.counters[0].delta, 5 * sample.tid);
+      EXPECT_EQ(sample.counters[1].delta, 5);
+      ++lines;
+    }
+    int lines = 0;
+  } checker;
+  Merge merger(checker);
+  for (int i = 0; i < 5 * 1000; ++i) {
+    Sample sample;
+    sample.tid = i % 1000 * 64;
+    const SiteEntry entry{1, SiteId{}};
+    const std::vector<Counter> counters = {{"a", u64(sample.tid), {}, {}, {}},
+                                           {"b", 1, {}, {}, {}}};
+    sample.sites = {&entry, 1};
+    sample.counters = counters;
+    merger.on_sample(sample);
+  }
+  merger.on_end();
+  EXPECT_EQ(checker.lines, 1000);
 }
 
 TEST(Merge, StartsAnotherLineRatherThanOverflow) {
