@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sched.h>
 
 #include "cli/filter.h"
@@ -20,6 +21,8 @@ u64 usable_cpus() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Left to itself, glibc soon takes even large tables from the heap, where freed ones leave holes.
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
   return cli::run("psym", [&](Log& log) -> int {
     cli::Options options("psym", "Unwind the samples of a recording and name their frames",
                          "pcap-rec -- ./app | psym | pfold");
