@@ -1,7 +1,5 @@
 #include "profile/stack_builder.h"
 
-#include <ranges>
-
 #include "base/text.h"
 #include "profile/names.h"
 
@@ -58,8 +56,8 @@ void StackBuilder::build(const Sample& sample) {
   Top top = top_;  // The compiler can keep a local copy in registers.
   if (sample.truncated) push(label_mark(kTruncated, cut_), top);
   if (sample.stack.empty()) push(label_name(kUnknown), top);
-  for (const StackEntry& entry : std::views::reverse(sample.stack)) {
-    const Labelled& known = label_entry(entry);
+  for (auto entry = sample.stack.rbegin(); entry != sample.stack.rend(); ++entry) {
+    const Labelled& known = label_entry(*entry);
     if (known.follows_gap) push(label_mark(kGap, gap_), top);
     push(known, top);
   }
