@@ -136,6 +136,16 @@ load history
   [[ $output == *'version 2'* ]]
 }
 
+@test "a chain that has lost its first file borrows no frames from the chain before" {
+  windows 4 | phistory put history
+  files=(history/day=2026-01-02/*/*/*)
+  rm "${files[0]}"
+  run -3 --separate-stderr phistory get history
+  [[ ${stderr-} == *"${files[1]} is damaged"* ]]
+  run -3 --separate-stderr pfold <<<"$output"
+  grep -v '^#' <<<"$output" | diff - <(windows 2 | pfold)
+}
+
 @test "the manual's query for DuckDB gives pfold's sums" {
   needs duckdb
   windows 4 >in

@@ -1,4 +1,4 @@
-// Turns simdjson's parsed elements into the event model's values. Only this folder includes it.
+// Turns simdjson's parsed elements into the event model's values.
 #pragma once
 
 #include <simdjson.h>

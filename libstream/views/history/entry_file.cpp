@@ -69,6 +69,14 @@ Entry head_in(element root) {
   return entry;
 }
 
+// Nearly all of a file is such numbers, and simdjson's accessor is slow unless it is inlined.
+[[gnu::flatten]] std::vector<u64> numbers_in(simdjson::dom::array array) {
+  std::vector<u64> numbers;
+  numbers.reserve(array.size());
+  for (const u64 number : array) numbers.push_back(number);
+  return numbers;
+}
+
 u32 renumbered(const HashMap<u64, u32>& numbers, u64 number) {
   const auto known = numbers.find(number);
   if (known == numbers.end()) throw Error("it needs an earlier file, which is missing or damaged");
@@ -119,10 +127,15 @@ std::string ChainWriter::encode(const Entry& entry) {
   return compressed(json += '\n');
 }
 
-ChainReader::ChainReader(std::shared_ptr<StackBook> stacks)
-    : stacks_(std::move(stacks)), parser_(std::make_unique<simdjson::dom::parser>()) {}
+ChainReader::ChainReader() : parser_(std::make_unique<simdjson::dom::parser>()) {}
 
 ChainReader::~ChainReader() = default;
+
+void ChainReader::start_chain(std::shared_ptr<StackBook> stacks) {
+  stacks_ = std::move(stacks);
+  frame_numbers_.clear();
+  stack_numbers_.clear();
+}
 
 Entry ChainReader::decode(Bytes file) try {
   const simdjson::padded_string json = decompressed(file);
@@ -135,18 +148,18 @@ Entry ChainReader::decode(Bytes file) try {
   std::vector<u32> objects;
   for (const element stack : root["stacks"]) {
     objects.assign(1, stacks_->add_object(simdjson::minify(stack["task"].value())));
-    for (const u64 frame : stack["frames"]) objects.push_back(renumbered(frame_numbers_, frame));
+    for (const u64 frame : numbers_in(stack["frames"]))
+      objects.push_back(renumbered(frame_numbers_, frame));
     stack_numbers_[stack["id"]] = stacks_->add_stack(objects);
   }
   for (const element stored : root["series"]) {
     Series& series = entry.series.emplace_back(Series{{}, stored["rank"]});
     for (const auto& [key, value] : kSourceLabels)
       series.source.*value = ndjson::unescape_bytes(stored[key]);
-    for (const u64 stack : stored["stacks"])
+    for (const u64 stack : numbers_in(stored["stacks"]))
       series.sums.push_back({renumbered(stack_numbers_, stack)});
     const auto read_column = [&](std::string_view name, u64 Sum::*member) {
-      std::vector<u64> column;
-      for (const u64 value : stored[name]) column.push_back(value);
+      const std::vector<u64> column = numbers_in(stored[name]);
       if (column.size() != series.sums.size()) throw Error("its {} do not match its stacks", name);
       for (size_t i = 0; i < column.size(); ++i) series.sums[i].*member = column[i];
     };

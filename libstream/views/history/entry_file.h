@@ -29,14 +29,16 @@ class NewerFormat : public Error {
 
 class ChainReader {
  public:
-  explicit ChainReader(std::shared_ptr<StackBook> stacks = std::make_shared<StackBook>());
+  ChainReader();
   ~ChainReader();
 
+  // One reader serves many chains, since its parser's memory is dear to get afresh.
+  void start_chain(std::shared_ptr<StackBook> stacks);
   // Give it the files of one chain, in order. It throws Error for a file that is damaged.
   Entry decode(Bytes file);
 
  private:
-  std::shared_ptr<StackBook> stacks_;
+  std::shared_ptr<StackBook> stacks_ = std::make_shared<StackBook>();
   std::unique_ptr<simdjson::dom::parser> parser_;
   // These turn the chain's numbers into those of `stacks_`.
   HashMap<u64, u32> frame_numbers_;

@@ -132,12 +132,13 @@ void Folder::read(const Query& query, const std::shared_ptr<StackBook>& stacks,
   const auto is_wanted = [&](const StoredFile& file) {
     return query.admits(Window{file.start_ms});
   };
+  ChainReader reader;
   for (const fs::path& hour : hour_folders(root_, query)) {
     // Folders that were copied into each other may hold a window twice.
     HashSet<std::string> seen;
     for (Chain& chain : chains_in(hour)) {
       while (!chain.empty() && !is_wanted(chain.back())) chain.pop_back();
-      ChainReader reader(stacks ? stacks : std::make_shared<StackBook>());
+      reader.start_chain(stacks ? stacks : std::make_shared<StackBook>());
       for (const StoredFile& file : chain) {
         std::optional<Entry> entry;
         try {
