@@ -1,11 +1,10 @@
 #include "stacks/symbolize/count_chains.h"
 
+#include <algorithm>
+
 namespace perfpipe::symbolize {
 namespace {
 
-// Until then samples go on one by one. That opens files while their processes live, starts symbols
-// loading, and spares a recording that changes all the time a table that would gain nothing.
-constexpr u64 kSamplesBeforeCounting = 1000;
 constexpr size_t kMostChainBytes = size_t{16} << 20;
 
 bool is_only_a_chain(const Sample& sample) {
@@ -24,19 +23,21 @@ bool may_change_meanings(const Record& record) {
 void CountChains::on_record(const Record& record) {
   if (may_change_meanings(record)) {
     pass_on_sums();
-    samples_since_change_ = 0;
+    samples_to_pass_ = std::max(samples_to_pass_, kSamplesBeforeCounting);
   }
   next_.on_record(record);
 }
 
 void CountChains::on_sample(Sample& sample) {
-  if (!is_only_a_chain(sample) || ++samples_since_change_ <= kSamplesBeforeCounting ||
-      needs_times_(sample.pid)) {
+  if (!is_only_a_chain(sample)) return next_.on_sample(sample);
+  if (samples_to_pass_ > 0) {
+    --samples_to_pass_;
     return next_.on_sample(sample);
   }
-  if (sums_.size_in_bytes() > kMostChainBytes) pass_on_sums();
+  if (needs_times_(sample.pid)) return next_.on_sample(sample);
   while (!sums_.add(sample)) pass_on_sums();
-  has_sums_ = true;
+  ++samples_counted_;
+  if (sums_.size_in_bytes() > kMostChainBytes) pass_on_full_table();
 }
 
 void CountChains::on_end() {
@@ -44,8 +45,17 @@ void CountChains::on_end() {
   next_.on_end();
 }
 
+// Where three chains in four are new, counting costs more than it saves, so it rests for a while.
+void CountChains::pass_on_full_table() {
+  constexpr u64 kTablesBetweenTries = 10;
+  if (4 * sums_.size() > 3 * samples_counted_) {
+    samples_to_pass_ = kTablesBetweenTries * samples_counted_;
+  }
+  pass_on_sums();
+}
+
 void CountChains::pass_on_sums() {
-  if (std::exchange(has_sums_, false)) sums_.drain(next_);
+  if (std::exchange(samples_counted_, 0) != 0) sums_.drain(next_);
 }
 
 }  // namespace perfpipe::symbolize

@@ -22,11 +22,16 @@ class CountChains final : public Stage {
   void on_end() override;
 
  private:
+  // After a change, this many samples go on one by one. That opens files while their processes
+  // live, starts symbols loading, and spares a recording that changes all the time a useless table.
+  static constexpr u64 kSamplesBeforeCounting = 1000;
+
+  void pass_on_full_table();
   void pass_on_sums();
 
   NeedsTimes needs_times_;
-  u64 samples_since_change_ = 0;
-  bool has_sums_ = false;
+  u64 samples_to_pass_ = kSamplesBeforeCounting;
+  u64 samples_counted_ = 0;  // in sums_
   SampleSums sums_;
 };
 

@@ -14,6 +14,8 @@ class SampleSums {
  public:
   // False, with nothing added, if a sum might overflow.
   bool add(const Sample& sample);
+  // The last few samples may count as distinct though they are not.
+  size_t size() const { return table_.size() + batch_.entries.size(); }
   size_t size_in_bytes() const { return size_ + table_.size_in_bytes() + batch_.size_in_bytes(); }
   // This passes on all sums, and starts afresh.
   void drain(Sink& sink);

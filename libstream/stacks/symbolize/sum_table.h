@@ -39,6 +39,7 @@ class SumTable {
 
   // This leaves the batch empty.
   void take(Batch& batch);
+  size_t size() const { return sums_.size(); }
   size_t size_in_bytes() const { return size_ + tails_.size_in_bytes(); }
   void for_each(const Visit& visit) const;
 

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "event/splitter.h"
+#include "stacks/symbolize/count_chains.h"
 #include "stacks/symbolize/symbolizer.h"
 
 namespace perfpipe::symbolize {
@@ -126,6 +127,35 @@ TEST(Merge, StartsAnotherLineRatherThanOverflow) {
   for (int i = 0; i < 3; ++i) merger.on_sample(sample);
   merger.on_end();
   EXPECT_EQ(merged.lines, 3);
+}
+
+TEST(CountChains, RestsAfterATableOfNewChainsAndThenTriesAgain) {
+  struct Counter final : Sink {
+    void on_sample(Sample& sample) override {
+      samples += sample.count.value_or(1);
+      ++lines;
+    }
+    u64 samples = 0;
+    u64 lines = 0;
+  } out;
+  CountChains counter([](i32) { return false; }, out);
+  std::vector<u64> chain(1000, 1);
+  u64 added = 0;
+  const auto add = [&](u64 kind) {
+    Sample sample;
+    sample.ip = chain.front();
+    sample.callchain = chain;
+    chain.back() = kind;
+    counter.on_sample(sample);
+    ++added;
+  };
+  // About 2,000 such chains fill a table.
+  while (added < 5000) add(added);
+  EXPECT_EQ(out.lines, 5000);
+  while (added < 40'000) add(0);
+  counter.on_end();
+  EXPECT_EQ(out.samples, 40'000);
+  EXPECT_LT(out.lines, 30'000);
 }
 
 // Two threads and two events, in a process that is renamed and maps another file half-way.
