@@ -5,10 +5,15 @@ load common
 load recordings
 load streams
 
+# Outside the program's own functions a chain may hold junk, which perf prints and psym drops.
+without_foreign_callers() {
+  awk '!/^\t/ { depth = 0 } /^\t/ && ++depth == 1 { is_own = / (leaf|spin|main)\+0x/ } depth < 2 || is_own'
+}
+
 # Blanks what pscript(1) lists as different: a frame's address, a return address of 0, and the choice
 # of names in libraries and stubs. The names and offsets of the program's own functions stay.
 alike() {
-  sed -E '/^\t +0( |$)/d; s/^\t *[0-9a-f]+ /\t/
+  without_foreign_callers | sed -E '/^\t +0( |$)/d; s/^\t *[0-9a-f]+ /\t/
     /(leaf|spin|main)\+0x[0-9a-f]+ .*\/family\)/! s/[^ \t]+ \((\/[^ ]*|\[[^ ]*\])\)/NAME (\1)/'
 }
 
