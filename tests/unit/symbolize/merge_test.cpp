@@ -130,14 +130,7 @@ TEST(Merge, StartsAnotherLineRatherThanOverflow) {
 }
 
 TEST(CountChains, RestsAfterATableOfNewChainsAndThenTriesAgain) {
-  struct Counter final : Sink {
-    void on_sample(Sample& sample) override {
-      samples += sample.count.value_or(1);
-      ++lines;
-    }
-    u64 samples = 0;
-    u64 lines = 0;
-  } out;
+  Totals out;
   CountChains counter([](i32) { return false; }, out);
   std::vector<u64> chain(1000, 1);
   u64 added = 0;
@@ -154,7 +147,8 @@ TEST(CountChains, RestsAfterATableOfNewChainsAndThenTriesAgain) {
   EXPECT_EQ(out.lines, 5000);
   while (added < 40'000) add(0);
   counter.on_end();
-  EXPECT_EQ(out.samples, 40'000);
+  ASSERT_EQ(out.sums.size(), 1);
+  EXPECT_EQ(out.sums.begin()->second.first, 40'000);
   EXPECT_LT(out.lines, 30'000);
 }
 
