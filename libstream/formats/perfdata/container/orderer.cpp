@@ -82,16 +82,15 @@ bool Orderer::release_one_run() {
 
 // A file can be cut while later stages are reading a record, so they get a copy that was whole.
 // Stacks are too large for that: copying them would take as long as unwinding them.
-inline bool Orderer::pass_on(const RawRecord& record, const Source& source) {
+inline void Orderer::pass_on(const RawRecord& record, const Source& source) {
   const size_t size = record.bytes.size();
   const char* bytes = record.bytes.data();
   if (size <= copy_.size()) bytes = static_cast<char*>(std::memcpy(copy_.data(), bytes, size));
-  if (source.was_cut()) return false;
+  if (source.was_cut()) return;
   decoder_.take({{bytes, size}, record.offset, record.type, record.misc, record.order});
-  return true;
 }
 
-bool Orderer::release_first() {
+[[gnu::always_inline]] inline bool Orderer::release_first() {
   Head head = heap_.front();
   Run& run = *head.run;
   const RawRecord record = RawRecord::at(run.next, run.order, run.offset);
@@ -101,20 +100,28 @@ bool Orderer::release_first() {
     return next.bytes.size() >= RawRecord::kHeaderSize &&
            std::cmp_less_equal(next.bytes.size(), run.end - run.next);
   };
-  const bool is_spoilt = !fits(record) || !pass_on(record, *run.source);
-  run.next = is_spoilt ? run.end : run.next + record.bytes.size();
+  const bool is_whole = fits(record);
+  run.next = is_whole ? run.next + record.bytes.size() : run.end;
   if (run.next == run.end) {
-    run.lease.reset();
-    idle_runs_.push_back(&run);
-    std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
-    heap_.pop_back();
+    if (is_whole) pass_on(record, *run.source);
+    end_first_run();
     return true;
   }
   if (!run.decompressed) run.offset += record.bytes.size();
   const RawRecord next = RawRecord::at(run.next, run.order, 0);
   if (fits(next)) head.time = events_.time_of(next).value_or(head.time);
+  // The processor can then choose the next record while it decodes this one.
   replace_first(head);
+  pass_on(record, *run.source);
   return false;
+}
+
+void Orderer::end_first_run() {
+  Run* run = heap_.front().run;
+  run->lease.reset();
+  idle_runs_.push_back(run);
+  std::pop_heap(heap_.begin(), heap_.end(), std::greater<>());
+  heap_.pop_back();
 }
 
 }  // namespace perfpipe::perfdata

@@ -79,8 +79,9 @@ class Orderer {
   void replace_first(const Head& head);
   // Returns true if that used up the record's run.
   bool release_first();
-  // Returns false, and passes nothing on, if the file has been cut.
-  bool pass_on(const RawRecord& record, const Source& source);
+  void end_first_run();
+  // Passes nothing on if the file has been cut.
+  void pass_on(const RawRecord& record, const Source& source);
 
   Decoder& decoder_;
   const EventTable& events_;
