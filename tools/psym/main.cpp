@@ -22,7 +22,7 @@ u64 usable_cpus() {
 
 int main(int argc, char** argv) {
   // Left to itself, glibc soon takes even large tables from the heap, where freed ones leave holes.
-  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   return cli::run("psym", [&](Log& log) -> int {
     cli::Options options("psym", "Unwind the samples of a recording and name their frames",
                          "pcap-rec -- ./app | psym | pfold");

@@ -25,7 +25,7 @@ struct Traits {
 
 }  // namespace
 
-bool SampleSums::add(const Sample& sample) {
+[[gnu::flatten]] bool SampleSums::add(const Sample& sample) {
   const u64 count = sample.count.value_or(1);
   if (total_count_ + count < count || total_period_ + sample.period < sample.period) return false;
   total_count_ += count;
@@ -53,7 +53,7 @@ bool SampleSums::add(const Sample& sample) {
 }
 
 inline bool SampleSums::Context::describes(const Sample& sample) const {
-  return pid == sample.pid && tid == sample.tid && event == sample.event &&
+  return tid == sample.tid && event == sample.event && pid == sample.pid &&
          comm == sample.comm.value_or("") && cgroup == sample.cgroup &&
          cgroup_path == sample.cgroup_path &&
          std::ranges::equal(counter_events, sample.counters, {}, {}, &Counter::event);

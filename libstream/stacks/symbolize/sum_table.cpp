@@ -4,20 +4,17 @@
 
 namespace perfpipe::symbolize {
 
-void SumTable::take(Batch& batch) {
-  constexpr size_t kLookAhead = 8;
-  std::vector<Fingerprint> prints;
-  prints.reserve(batch.entries.size());
+[[gnu::noinline]] void SumTable::take(Batch& batch) {
+  prints_.resize(batch.entries.size());
   const u64* words = batch.words.data();
-  for (const Entry& entry : batch.entries) {
-    prints.emplace_back() = Fingerprint::of(bytes_of(words, entry.key_size));
+  for (auto print = prints_.begin(); const Entry& entry : batch.entries) {
+    *print = Fingerprint::of(bytes_of(words, entry.key_size));
+    __builtin_prefetch(&slots_[print++->low & (slots_.size() - 1)]);
     words += entry.key_size + entry.delta_count;
   }
   words = batch.words.data();
-  for (size_t index = 0; const Entry& entry : batch.entries) {
-    const Fingerprint& later = prints[std::min(index + kLookAhead, prints.size() - 1)];
-    __builtin_prefetch(&slots_[later.low & (slots_.size() - 1)]);
-    add(entry, prints[index++], words);
+  for (auto print = prints_.begin(); const Entry& entry : batch.entries) {
+    add(entry, *print++, words);
     words += entry.key_size + entry.delta_count;
   }
   batch.entries.clear();
@@ -31,7 +28,7 @@ SumTable::Slot& SumTable::slot_for(u64 print, u32 more_print) {
   }
 }
 
-void SumTable::add(const Entry& entry, Fingerprint print, const u64* words) {
+inline void SumTable::add(const Entry& entry, Fingerprint print, const u64* words) {
   Slot& slot = slot_for(print.low, static_cast<u32>(print.high));
   const bool is_new = slot.number == 0;
   if (is_new) slot = {print.low, static_cast<u32>(print.high), add_sum(entry, words)};
@@ -59,7 +56,6 @@ void SumTable::grow() {
   for (const Slot& moved : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
     if (moved.number != 0) slot_for(moved.print, moved.more_print) = moved;
   }
-  sums_.reserve(slots_.size() * 3 / 4 + 1);
 }
 
 void SumTable::for_each(const Visit& visit) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
@@ -69,9 +70,10 @@ class SumTable {
 
   size_t size_ = 0;                                 // in bytes, without tails_
   std::vector<Slot> slots_ = std::vector<Slot>(4);  // probed linearly; a quarter stay vacant
-  std::vector<Sum> sums_;
+  std::deque<Sum> sums_;  // A vector would fault in twice the pages as it grew.
   SharedTails tails_;
   std::vector<u64> deltas_;
+  std::vector<Fingerprint> prints_;  // of the batch in hand
 };
 
 }  // namespace perfpipe::symbolize
