@@ -69,8 +69,9 @@ void Name::pass_on(Sample& sample) {
   // A kernel chain does not mark where an interrupt came in. Only the names show it.
   bool was_interrupted = false;
   for (const auto [ip, site] : sample.sites) {
-    Named named = by_site[static_cast<size_t>(site)];
-    if (named.frame_count == 0 || was_interrupted) named = look_up(site, was_interrupted);
+    const Named& known = by_site[static_cast<size_t>(site)];
+    const Named& named =
+        known.frame_count == 0 || was_interrupted ? look_up(site, was_interrupted) : known;
     was_interrupted = named.enters_interrupt;
     if (named.tally != nullptr) named.tally->add(number, count);
     const size_t end = depth + named.frame_count;
@@ -78,8 +79,9 @@ void Name::pass_on(Sample& sample) {
       stack_.resize(2 * end);
       room = stack_;
     }
-    room[depth++] = {ip, named.innermost};
-    while (depth < end) room[depth++] = {ip, ++named.innermost};
+    FrameRef frame = named.innermost;
+    room[depth++] = {ip, frame};
+    while (depth < end) room[depth++] = {ip, ++frame};
   }
   sample.stack = room.first(depth);
   sample.sites = {};
