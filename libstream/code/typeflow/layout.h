@@ -30,7 +30,6 @@ class Part {
   const std::vector<Part>& children() const;
   // A choice stands for overlapping parts that an access cannot tell apart. Its path is "a|b".
   const Part& choice_of(std::span<const Part* const> parts) const;
-  const std::list<Part>& choices() const { return choices_; }
 
  private:
   const Type* type_;

@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "base/arena.h"
 #include "base/hash.h"
 #include "base/stable_vector.h"
 #include "event/frame.h"
@@ -33,7 +32,6 @@ class SiteTable {
   size_t size() const { return size_; }
 
   const ObjectId& keep(const ObjectId& object);
-  std::string_view keep(std::string_view text) { return texts_.copy(text); }
   template <class Source, class... Args>
   Source& make_source(Args&&... args) {
     auto source = std::make_shared<Source>(std::forward<Args>(args)...);
@@ -44,7 +42,6 @@ class SiteTable {
  private:
   StableVector<Site> sites_;
   size_t size_ = 0;  // A deque works its size out each time.
-  Arena texts_;
   StringMap<std::unique_ptr<const ObjectId>> objects_;
   std::vector<std::shared_ptr<void>> sources_;
 };

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/arena.h"
 #include "event/queue.h"
 #include "stacks/symbolize/name_ahead.h"
 #include "stacks/symbolize/summary.h"

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "base/arena.h"
 #include "code/jit/lists.h"
 #include "stacks/sites/generated_code.h"
 #include "stacks/sites/library.h"

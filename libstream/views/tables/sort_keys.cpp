@@ -72,10 +72,6 @@ bool SortKeys::has_task_key() const {
   return std::ranges::any_of(keys_, [](Key key) { return key.task != nullptr; });
 }
 
-bool SortKeys::has_frame_key() const {
-  return std::ranges::any_of(keys_, [](Key key) { return key.frame != nullptr; });
-}
-
 bool SortKeys::has_source_key() const {
   return std::ranges::any_of(keys_,
                              [](Key key) { return key.frame != nullptr && key.frame->is_source; });

@@ -45,7 +45,6 @@ class SortKeys {
   const std::vector<Key>& all() const { return keys_; }
   bool has(std::string_view name) const;
   bool has_task_key() const;
-  bool has_frame_key() const;
   bool has_source_key() const;
 
  private:
