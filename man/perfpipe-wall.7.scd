@@ -31,7 +31,8 @@ The views show *wall*, which is both events, and *-e* picks one. Weights are nan
 stack nobody saw is under *[unknown]*, and its frame has the *why* "no-stack".
 
 It needs no privileges and no frame pointers, and never stops a thread or interrupts a system call.
-Root also gets the kernel's frames. In a live pipe, a wait shows within about half a second.
+Root also gets the kernel's frames. In a live pipe, a wait that was seen shows within about half a
+second, and a shorter one that was missed a second later.
 
 # WHAT IS EXACT AND WHAT IS SAMPLED
 
@@ -40,16 +41,22 @@ are sampled, so their cost follows *-F*, however often threads switch. At a quar
 *pcap-rec* reads the stacks of threads that have newly blocked. It reads no more of them than the
 clock could sample on all CPUs, and does not read a thread again until that has run.
 
-- A wait that was seen has its own stack. At the default rate that is any over about 30 ms.
-- A shorter wait that was missed gets the stack of the nearest one that was seen, of the same thread,
-  of similar length, and within a second. It never gets that of a sample on a CPU.
+- A wait that was seen has its own stack. At the default rate, a thread that blocks for over about
+  30 ms is always seen.
+- If it blocks more briefly and is missed, that wait gets the stack of the nearest one that was seen,
+  of the same thread, of similar length, and within a second. It never gets that of a sample on a CPU.
 - The time from being woken to running comes from the scheduler's statistics, and is shared among
   the thread's latest waits. It has their stacks, and is *[runnable]*.
 
-An ordinary user gets no samples in the kernel, and no stack of a preempted thread. A thread that is
-preempted while it computes is charged where it resumes. Other such time goes under *[unknown]*, within
-those callers that the sixteen stacks before it and the one after it share; after a long stretch in
-the kernel, within none.
+A thread that is preempted while it computes is charged where it resumes. Other preemptions go under
+*[unknown]*, within those callers that the sixteen stacks before them and the one after share. So does
+an ordinary user's time in the kernel, where there are no samples; after a long stretch there, within
+no callers.
+
+Root also gets the stacks of some preemptions, such as those of a thread that gives way to one that
+it has woken. They are sampled for a whole CPU, so other programs that switch often leave few. Such a
+stack stands for missed preemptions between two sightings of it, and for those under *[unknown]* if
+the thread was working within the same callers when it was seen.
 
 With *-C*, a thread counts from when it first runs on one of those CPUs, or from the start if it may
 run nowhere else. Its time on other CPUs is *[unknown]*.

@@ -9,15 +9,17 @@ BusyTime::BusyTime(const Sources& sources, const sites::SiteTable& sites, const 
       sites_(sites),
       ledger_(ledger),
       step_(sources.clock ? sources.clock->step : 0),
-      longest_step_(sources.clock && sources.clock->sees_kernel ? 20 * step_ : step_ + step_ / 2) {}
+      longest_step_(sources.clock && sources.clock->sees_kernel ? 20 * step_ : step_ + step_ / 2),
+      preemptions_(sources, sites, ledger) {}
 
 void BusyTime::add_run(Span span) {
   runs_.add(span);
   has_long_gap_ |= span.length > longest_step_ + step_;
 }
 
-void BusyTime::add_preemption(Span span) {
-  preemptions_.add(span);
+void BusyTime::add_preemption(Span span, const Stack& stack) {
+  if (stack.is_known()) return preemptions_.add_seen({span.time, span.length, stack, before_last_});
+  unplaced_.add(span);
   ++preemption_count_;
 }
 
@@ -29,8 +31,8 @@ bool BusyTime::was_stopped_by_timer() const {
 }
 
 u64 BusyTime::note_sample(const Sample& sample) {
-  Stack stack = user_part(Stack::of(sample));
-  if (was_stopped_by_timer()) charge_preemptions(stack);
+  Stack stack = user_part(Stack::of(sample), sites_);
+  if (was_stopped_by_timer()) place_preemptions(stack);
   const u64 weight = is_near_a_sample() ? runs_.total() : step_;
   runs_.shorten(weight);
   bridge_to(std::move(stack));
@@ -41,13 +43,13 @@ u64 BusyTime::note_sample(const Sample& sample) {
 void BusyTime::note_wait_stack(const Stack& stack) {
   // Less than that may yet be the next sample's.
   Spans recent = is_near_a_sample() ? std::exchange(runs_, {}) : Spans();
-  bridge_to(user_part(stack));
+  bridge_to(user_part(stack, sites_));
   runs_ = std::move(recent);
 }
 
 void BusyTime::settle_before(u64 time) {
-  if (preemptions_.has_any_before(time))
-    charge_preemptions(was_stopped_by_timer() ? last_ : Stack());
+  if (unplaced_.has_any_before(time)) place_preemptions(was_stopped_by_timer() ? last_ : Stack());
+  preemptions_.settle_before(time);
   if (runs_.has_any_before(time) && (time == kEndOfTime || !is_near_a_sample())) {
     charge_runs({});
     last_ = {};
@@ -58,23 +60,22 @@ void BusyTime::settle_before(u64 time) {
 void BusyTime::bridge_to(Stack stack) {
   if (last_depths_.size() == kWitnesses) last_depths_.erase(last_depths_.begin());
   const bool has_witness = last_.is_known() && !has_long_gap_;
-  if (has_witness) last_depths_.push_back(shared_depth(last_, stack));
-  if (runs_.total() != 0 || preemptions_.total() != 0) {
+  if (has_witness) last_depths_.push_back(shared_depth(last_.sites, stack.sites, sites_));
+  if (runs_.total() != 0 || unplaced_.total() != 0) {
     Stack shared;
     if (const size_t depth = has_witness ? std::ranges::min(last_depths_) : 0) {
       shared = {{ledger_.unknown}, CpuMode::kUnknown, stack.truncated};
       shared.sites.insert(shared.sites.end(), stack.sites.end() - depth, stack.sites.end());
     }
     charge_runs(shared);
-    charge_preemptions(shared);
+    place_preemptions(shared);
   }
   has_long_gap_ = false;
-  last_ = std::move(stack);
+  before_last_ = std::exchange(last_, std::move(stack));
 }
 
-void BusyTime::charge_preemptions(const Stack& stack) {
-  preemptions_.take_before(kEndOfTime,
-                           [&](Span span) { ledger_.charge(span, WaitState::kRunnable, stack); });
+void BusyTime::place_preemptions(const Stack& guess) {
+  preemptions_.add_unseen(std::exchange(unplaced_, {}), guess);
   preemption_count_ = 0;
 }
 
@@ -82,28 +83,6 @@ void BusyTime::charge_runs(const Stack& stack) {
   runs_.take_before(kEndOfTime, [&](Span span) {
     if (sources_.measures_runs()) ledger_.charge(span, std::nullopt, stack);
   });
-}
-
-// What the kernel did when it was sampled has no bearing on any other moment. A thread of the
-// kernel has nothing else to show.
-Stack BusyTime::user_part(const Stack& stack) const {
-  const auto user = std::ranges::find_if(
-      stack.sites, [&](const SiteEntry& entry) { return !sites_[entry.site].frame.kernel; });
-  if (user == stack.sites.end()) return {};
-  return {{user, stack.sites.end()}, CpuMode::kUser, stack.truncated};
-}
-
-// This counts the outermost frames that are in the same calls.
-size_t BusyTime::shared_depth(const Stack& one, const Stack& other) const {
-  const auto [end_of_one, end] =
-      std::mismatch(one.sites.rbegin(), one.sites.rend(), other.sites.rbegin(), other.sites.rend(),
-                    [](const SiteEntry& a, const SiteEntry& b) { return a.site == b.site; });
-  const size_t depth = end - other.sites.rbegin();
-  // Two places that were reached by the same call are in the same function.
-  const bool shares_callee =
-      depth != 0 && end_of_one != one.sites.rend() && end != other.sites.rend() &&
-      sites_[end_of_one->site].frame.object == sites_[end->site].frame.object;
-  return depth + (shares_callee ? 1 : 0);
 }
 
 }  // namespace perfpipe::waits

@@ -6,9 +6,7 @@
 // frame, within those callers that the thread was never seen to leave around that time.
 #pragma once
 
-#include "stacks/sites/site.h"
-#include "stacks/waits/ledger.h"
-#include "stacks/waits/sources.h"
+#include "stacks/waits/preemptions.h"
 
 namespace perfpipe::waits {
 
@@ -18,8 +16,8 @@ class BusyTime {
 
   // The thread ran without a switch or a sample.
   void add_run(Span span);
-  // The thread was preempted, and the recording does not have the stack at that moment.
-  void add_preemption(Span span);
+  // The stack is that of the latest call to `note_wait_stack`, or is not known.
+  void add_preemption(Span span, const Stack& stack);
   void note_blocking() { is_computing_ = false; }
 
   // This returns the time on a CPU for which the sample stands.
@@ -35,10 +33,8 @@ class BusyTime {
 
   bool is_near_a_sample() const { return runs_.total() <= longest_step_; }
   bool was_stopped_by_timer() const;
-  Stack user_part(const Stack& stack) const;
-  size_t shared_depth(const Stack& one, const Stack& other) const;
   void bridge_to(Stack stack);
-  void charge_preemptions(const Stack& stack);
+  void place_preemptions(const Stack& guess);
   void charge_runs(const Stack& stack);
 
   const Sources& sources_;
@@ -48,9 +44,11 @@ class BusyTime {
   u64 longest_step_;
 
   Spans runs_;
-  Spans preemptions_;
+  Preemptions preemptions_;
+  Spans unplaced_;  // the unseen preemptions since `last_`
   size_t preemption_count_ = 0;
   Stack last_;                       // the user's part of the latest known stack
+  Stack before_last_;                // and of the one before it
   std::vector<size_t> last_depths_;  // that each of the latest stacks shared with the one before
   bool is_computing_ = false;        // `last_` was on a CPU, and the thread has not blocked since
   bool has_long_gap_ = false;        // the thread may have been anywhere since `last_`

@@ -1,25 +1,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "event/sink.h"
 #include "stacks/waits/spans.h"
+#include "stacks/waits/stack.h"
 
 namespace perfpipe::waits {
-
-// A sample's stack, kept for later. An empty one is not known.
-struct Stack {
-  std::vector<SiteEntry> sites;  // innermost first
-  CpuMode mode = CpuMode::kUnknown;
-  bool truncated = false;
-  bool is_from_switch = false;  // The kernel took it as the thread left its CPU.
-
-  static Stack of(const Sample& sample) {
-    return {{sample.sites.begin(), sample.sites.end()}, sample.mode, sample.truncated};
-  }
-  bool is_known() const { return !sites.empty(); }
-};
 
 // This turns one thread's time into samples.
 struct Ledger {

@@ -1,14 +1,11 @@
-// The recorder looks at waiting threads at a fixed rate, so it sees the stack of a short wait only
-// by chance, and the longer the wait the likelier. A wait that it saw therefore stands for the
-// unseen ones around it, as a sample on a CPU does for its period.
-//
-// It must be of about the same length, too. Otherwise a thread that waits briefly in one place and
-// then at length in another, where it is always seen, would have both charged to the second.
+// The recorder looks at blocked threads at a fixed rate, so the longer a wait is, the likelier it
+// is to be seen. The short ones that were missed are held here until the nearest sighting is known.
 #pragma once
 
 #include <map>
 
 #include "stacks/waits/ledger.h"
+#include "stacks/waits/sightings.h"
 
 namespace perfpipe::waits {
 
@@ -30,26 +27,13 @@ struct Wait {
 // One thread's short waits.
 class ShortWaits {
  public:
-  // A stack stands for no wait that is further from it than this.
-  static constexpr u64 kReach = kSecond;
-
   // Waits must come in time order.
   void add(Wait wait, const Ledger& ledger);
   // This charges the unseen waits that began before `time` to the best stacks that there are.
   void settle_before(u64 time, const Ledger& ledger);
-  bool has_stack_for(const Wait& wait) const;
 
  private:
-  struct Sighting {
-    u64 time;
-    u64 length;
-    int rank;
-    Stack stack;
-  };
-
-  const Stack* stack_for(u64 time, int rank) const;
-
-  std::vector<Sighting> seen_;
+  Sightings seen_;
   std::map<std::pair<int, WaitState>, Spans> unseen_;  // by the rank of their length
 };
 

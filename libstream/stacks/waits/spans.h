@@ -15,6 +15,7 @@ inline constexpr u64 kSecond = 1000 * kMillisecond;
 struct Span {
   u64 time = 0;
   u64 length = 0;
+  u64 count = 1;  // of the stretches that it sums up
 
   u64 end() const { return time + length; }
 };
@@ -29,6 +30,7 @@ class Spans {
     const bool is_brief = span.length < kBrief;
     if (is_brief && ends_with_sum_ && !spans_.empty() && span.time - spans_.back().time < kClose) {
       spans_.back().length += span.length;
+      spans_.back().count += span.count;
     } else {
       spans_.push_back(span);
     }

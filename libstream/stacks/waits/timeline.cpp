@@ -5,8 +5,6 @@ namespace {
 
 // A thread that has two sets of events reports each switch twice, within this time.
 constexpr u64 kEcho = 100 * kMicrosecond;
-// The recorder should have seen a wait this long, so no other stands for it.
-constexpr u64 kLongWait = 32 * kMillisecond;
 // A long wait is written in slices, each as long as all before it, within these bounds.
 constexpr u64 kFirstSlice = 250 * kMillisecond;
 constexpr u64 kLongestSlice = 2 * kSecond;
@@ -95,7 +93,7 @@ void Timeline::charge_wait_up_to(u64 time) {
   Wait wait{span, counted_ - entered_, 0, stack_};
   if (state_ == State::kPreempted || state_ == State::kNew) {
     preempted_ += wait.runnable = span.length;
-    state_ == State::kNew ? wait.charge_to(ledger_) : charge_preemption(std::move(wait));
+    state_ == State::kNew ? wait.charge_to(ledger_) : busy_.add_preemption(span, stack_);
   } else if (state_ == State::kUnknown) {
     wait.charge_to(ledger_);
   } else if (sources_.has_wait_stacks) {
@@ -128,15 +126,6 @@ void Timeline::charge_blocking(Wait wait) {
   short_blockings_.add(std::move(wait), ledger_);
 }
 
-void Timeline::charge_preemption(Wait wait) {
-  const bool is_short = wait.exposure <= longest_short_wait_;
-  if (is_short && (wait.stack.is_known() || short_preemptions_.has_stack_for(wait))) {
-    short_preemptions_.add(std::move(wait), ledger_);
-  } else {
-    wait.stack.is_known() ? wait.charge_to(ledger_) : busy_.add_preemption(wait.span);
-  }
-}
-
 void Timeline::catch_up(u64 time) {
   const u64 uncounted = time - std::min(time, counted_);
   if (!woken_.empty() && woken_.front().span.end() + kFirstSlice < time) charge_woken(0);
@@ -150,7 +139,7 @@ void Timeline::catch_up(u64 time) {
       charge_woken(0);
     }
   }
-  settle_before(time - std::min(time, ShortWaits::kReach));
+  settle_before(time - std::min(time, Sightings::kReach));
 }
 
 void Timeline::finish(u64 time) {
@@ -161,7 +150,6 @@ void Timeline::finish(u64 time) {
 
 void Timeline::settle_before(u64 time) {
   short_blockings_.settle_before(time, ledger_);
-  short_preemptions_.settle_before(time, ledger_);
   busy_.settle_before(time);
 }
 

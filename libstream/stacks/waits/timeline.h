@@ -46,7 +46,6 @@ class Timeline {
   void enter(State state, u64 time);
   void charge_wait_up_to(u64 time);
   void charge_blocking(Wait wait);
-  void charge_preemption(Wait wait);
   void charge_woken(u64 latency);
   void settle_before(u64 time);
 
@@ -54,7 +53,6 @@ class Timeline {
   Ledger ledger_;
   BusyTime busy_;
   ShortWaits short_blockings_;
-  ShortWaits short_preemptions_;
 
   State state_;
   u64 entered_;  // that state

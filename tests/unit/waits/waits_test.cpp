@@ -28,6 +28,7 @@ class Story final : Sink {
                                      {"exclude_kernel", !sees_kernel},
                                      {"context_switch", true}}));
     waits_.on_record(Record("attr", {{"event", kWaitStackEvent}}));
+    if (sees_kernel) waits_.on_record(Record("attr", {{"event", kSwitchStackEvent}}));
     sample(kRunDelayEvent, "", 0);
   }
 
@@ -63,7 +64,9 @@ class Story final : Sink {
     pass(length - length / 2);
     record("switch");
   }
-  void be_preempted(u64 length) {
+  // The kernel samples the switch, unless the stack is empty.
+  void be_preempted(u64 length, std::string_view stack = "") {
+    if (!stack.empty()) sample(kSwitchStackEvent, stack);
     record("switch", true, true);
     pass(length);
     record("switch");
@@ -160,6 +163,78 @@ TEST(Waits, AThreadThatGivesWayOftenIsPlacedOnlyByTheCallersThatItNeverLeft) {
   for (int count = 0; count < 10; ++count) story.be_preempted(kMs);
   story.run("mpr");
   EXPECT_EQ(story.end().at("mp? runnable"), 10 * kMs);
+}
+
+TEST(Waits, OneSeenPreemptionDoesNotOutweighTheSamplesAroundOthers) {
+  for (const int seen_round : {0, 7, 15}) {
+    Story story(true);
+    for (int round = 0; round < 16; ++round) {
+      story.run("mc");
+      story.be_preempted(4 * kMs, round == seen_round ? "mu" : "");
+      story.run("mc");
+    }
+    EXPECT_EQ(story.end(),
+              (Times{{"mc", 32 * kMs}, {"mc runnable", 60 * kMs}, {"mu runnable", 4 * kMs}}));
+  }
+}
+
+TEST(Waits, APlaceThatIsSeenAgainStandsForThePreemptionsInBetweenAlone) {
+  Story story(true);
+  for (int round = 0; round < 30; ++round) {
+    story.run("mc");
+    story.be_preempted(kMs, round == 10 || round == 19 ? "mw" : "");
+    story.run("mc");
+  }
+  EXPECT_EQ(story.end(),
+            (Times{{"mc", 60 * kMs}, {"mc runnable", 20 * kMs}, {"mw runnable", 10 * kMs}}));
+}
+
+TEST(Waits, ABriefPreemptionStandsForNoLongOne) {
+  Story story(true);
+  story.be_preempted(kMs, "mw");
+  story.run("mc");
+  story.be_preempted(100 * kMs);
+  story.run("mc");
+  story.be_preempted(kMs, "mw");
+  EXPECT_EQ(story.end().at("mc runnable"), 100 * kMs);
+}
+
+TEST(Waits, WhereAThreadGivesWayOftenOneSeenPreemptionStandsForThoseOfTheSameWork) {
+  Story story(true);
+  const auto work = [&](std::string_view stack, std::string_view seen) {
+    for (int count = 0; count < 20; ++count) story.run(stack);
+    for (int round = 0; round < 10; ++round) {
+      for (int count = 0; count < 5; ++count) {
+        story.be_preempted(kMs / 10, round == 5 && count == 0 ? seen : "");
+      }
+      story.run(stack);
+    }
+  };
+  work("ma", "");
+  work("mb", "mw");
+  work("mc", "");
+  const Times& times = story.end();
+  EXPECT_EQ(times.at("ma? runnable"), 5 * kMs);
+  EXPECT_EQ(times.at("mw runnable"), 5 * kMs);
+  EXPECT_EQ(times.at("mc? runnable"), 5 * kMs);
+}
+
+TEST(Waits, APreemptionAfterALongGapGetsNoStackFromBeforeIt) {
+  Story story(true);
+  story.run("mc");
+  story.be_preempted(kMs, "mw");
+  story.pass(100 * kMs);
+  story.be_preempted(kMs);
+  story.run("mc");
+  EXPECT_EQ(story.end().at("? runnable"), kMs);
+}
+
+TEST(Waits, AnOrdinaryUsersPreemptionIsNotHeldBack) {
+  Story story;
+  story.run("mc");
+  story.be_preempted(4 * kMs);
+  story.run("mc");
+  EXPECT_EQ(story.so_far(), (Times{{"mc", 2 * kMs}, {"mc runnable", 4 * kMs}}));
 }
 
 TEST(Waits, TimeInTheKernelDoesNotInflateAUsersSample) {
