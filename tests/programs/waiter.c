@@ -18,17 +18,30 @@
 
 // No call may become a jump, or its caller would leave the stack.
 #define PLACE __attribute__((noipa, optimize("no-optimize-sibling-calls")))
-#define TIMED(function)                                          \
-  do {                                                           \
-    const long start = now(CLOCK_MONOTONIC);                     \
-    function();                                                  \
-    printf("%s %ld\n", #function, now(CLOCK_MONOTONIC) - start); \
+#define TIMED_BY(clock, function)                   \
+  do {                                              \
+    const long start = clock();                     \
+    function();                                     \
+    printf("%s %ld\n", #function, clock() - start); \
   } while (0)
+#define TIMED(function) TIMED_BY(wall_time, function)
 
 static long now(clockid_t clock) {
   struct timespec time;
   clock_gettime(clock, &time);
   return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+static long wall_time(void) { return now(CLOCK_MONOTONIC); }
+
+// This is the time on a CPU or waiting for one. Unlike wall time, it stands still while a
+// hypervisor has taken the CPU from under the thread, when no sample can be taken either.
+static long busy_time(void) {
+  long run_delay = 0;
+  FILE* statistics = fopen("/proc/thread-self/schedstat", "r");
+  if (statistics == NULL || fscanf(statistics, "%*s %ld", &run_delay) != 1) exit(1);
+  fclose(statistics);
+  return now(CLOCK_THREAD_CPUTIME_ID) + run_delay;
 }
 
 PLACE void compute(void) {
@@ -70,7 +83,7 @@ PLACE void ping(void) { pass_bytes(kBack, kThere + 1); }
 PLACE void pong(void) { pass_bytes(kThere, kBack + 1); }
 
 PLACE void* rival(void* unused) {
-  TIMED(compute);
+  TIMED_BY(busy_time, compute);
   return unused;
 }
 
@@ -109,7 +122,7 @@ int main(int argc, char** argv) {
   const char* mode = argc > 1 ? argv[1] : "";
   count = argc > 2 ? atoi(argv[2]) : 0;
   if (strcmp(mode, "phases") == 0) {
-    TIMED(compute);
+    TIMED_BY(busy_time, compute);
     TIMED(long_wait);
     TIMED(short_sleeps);
     TIMED(wait_for_vfork);
@@ -119,7 +132,7 @@ int main(int argc, char** argv) {
   } else if (strcmp(mode, "rivals") == 0) {
     use_one_cpu();
     const pthread_t thread = start(rival);
-    TIMED(compute);
+    TIMED_BY(busy_time, compute);
     pthread_join(thread, NULL);
   } else if (strcmp(mode, "storm") == 0) {
     use_one_cpu();
