@@ -65,6 +65,14 @@ expect() {
   diff <(echo "$1") -
 }
 
+# on_terminal COLUMNS LINES COMMAND: prints what stays on the screen. A slow machine draws a progress
+# bar even for a small file, and that is gone again by then.
+on_terminal() {
+  needs script
+  TERM=xterm script -qec "stty cols $1 rows $2; $3" /dev/null </dev/null |
+    sed -E 's/\r\x1b\[K([^\r]* left\r)?//g; s/\r//g'
+}
+
 expect_nothing() {
   diff /dev/null -
 }

@@ -270,7 +270,8 @@ line_with() {
 }
 
 @test "a terminal gets colour, unless NO_COLOR is set" {
-  TERM=xterm NO_COLOR='' script -qec "pannotate $STREAM" /dev/null | grep -F $'\e[31m'
-  TERM=xterm NO_COLOR=1 script -qec "pannotate $STREAM" /dev/null >plain
+  NO_COLOR='' on_terminal 120 40 "pannotate $STREAM" | grep -F $'\e[31m'
+  NO_COLOR=1 on_terminal 120 40 "pannotate $STREAM" >plain
+  grep -F '// follows' plain
   run ! grep $'\e' plain
 }

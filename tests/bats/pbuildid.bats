@@ -20,10 +20,6 @@ END
   gcc -O1 -g -Wl,--build-id,--no-as-needed spin.c "${@:2}" -o "$1"
 }
 
-on_terminal() {
-  script -qec "$*" /dev/null | tr -d '\r'
-}
-
 @test "an ELF file's id is the one that readelf shows, at its true length" {
   for style in sha1 md5 0x0123456789abcdef 0x"$ID_A$ID_B"; do
     build_spinner app -Wl,--build-id="$style"
@@ -65,7 +61,7 @@ on_terminal() {
 @test "a terminal gets a table, in which a path cannot steer it" {
   needs script
   map '/lib/a\u001b[2J.so' $ID_A >in.ndjson
-  on_terminal pbuildid in.ndjson | expect "$ID_A /lib/a\\x1b[2J.so"
+  on_terminal 200 24 'pbuildid in.ndjson' | expect "$ID_A /lib/a\\x1b[2J.so"
 }
 
 @test "two builds at one path are both listed, and one build at two paths is one key" {

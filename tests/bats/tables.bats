@@ -4,12 +4,6 @@
 load common
 load streams
 
-# on_terminal COLUMNS LINES COMMAND
-on_terminal() {
-  needs script
-  TERM=xterm script -qec "stty cols $1 rows $2; $3" /dev/null </dev/null | tr -d '\r'
-}
-
 # The rows of a tree, with their indentation.
 tree() {
   cut -f1 | grep -v '^#' | sed -E 's/^ *([0-9.]+)% +([0-9.]+)%  /\1 \2 /'

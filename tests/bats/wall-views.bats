@@ -81,7 +81,7 @@ waits() {
 @test "tables show wall time by default" {
   waits >in
   pfold --callers '[blocked]' in | table | expect $'66.67% 66.67% [blocked]\n66.67% 66.67% lock\n66.67% 66.67% main'
-  script -qec 'pfold --top in' /dev/null </dev/null | grep -F -- "--callers '[blocked]'"
+  on_terminal 80 24 'pfold --top in' | grep -F -- "--callers '[blocked]'"
   for view in --top --tree '--every 1s' '--diff in'; do
     # shellcheck disable=SC2086 # a view may have a value
     pfold $view in | grep -F 'Samples: 3 of wall (6.0 s)'
