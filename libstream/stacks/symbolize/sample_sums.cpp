@@ -25,6 +25,7 @@ struct Traits {
 
 }  // namespace
 
+// This runs for every sample, so its callees are inlined, except the rare ones marked `noinline`.
 [[gnu::flatten]] bool SampleSums::add(const Sample& sample) {
   const u64 count = sample.count.value_or(1);
   if (total_count_ + count < count || total_period_ + sample.period < sample.period) return false;
@@ -52,6 +53,7 @@ struct Traits {
   return true;
 }
 
+// Side by side, tid and pid would be read as one word, and that load waits for two recent stores.
 inline bool SampleSums::Context::describes(const Sample& sample) const {
   return tid == sample.tid && event == sample.event && pid == sample.pid &&
          comm == sample.comm.value_or("") && cgroup == sample.cgroup &&

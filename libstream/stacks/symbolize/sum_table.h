@@ -70,7 +70,9 @@ class SumTable {
 
   size_t size_ = 0;                                 // in bytes, without tails_
   std::vector<Slot> slots_ = std::vector<Slot>(4);  // probed linearly; a quarter stay vacant
-  std::deque<Sum> sums_;  // A vector would fault in twice the pages as it grew.
+  // A vector would fault in twice the pages as it grew. A StableVector starts too large, since one
+  // long wait can open thousands of windows, each with a table.
+  std::deque<Sum> sums_;
   SharedTails tails_;
   std::vector<u64> deltas_;
   std::vector<Fingerprint> prints_;  // of the batch in hand
