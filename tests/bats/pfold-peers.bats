@@ -20,14 +20,14 @@ pprof() {
   record_shares
   psym perf.data | pfold --top | table >ours
   perf report -i perf.data --stdio --no-inline -g none --sort sym |
-    awk '$4 ~ /^(main|heavy|recurse)$/ { print $2, $1, $4 }' | sort >theirs
+    awk '!/^#/ && $4 ~ /^(main|heavy|recurse)$/ { print $2, $1, $4 }' | sort >theirs
   [ "$(wc -l <theirs)" = 3 ]
   grep -E ' (main|heavy|recurse)$' ours | sort | diff - theirs
 }
 
 @test "--sort dso has the percentages of perf report" {
   record_shares
-  perf report -i perf.data --stdio --no-children -g none --sort dso | awk '/%/ { print $1, $2 }' | sort >theirs
+  perf report -i perf.data --stdio --no-children -g none --sort dso | awk '!/^#/ && NF { print $1, $2 }' | sort >theirs
   [ -s theirs ]
   psym perf.data | pfold --sort dso | table | awk '$1 != "0.00%" { print $1, $3 }' | sort | diff - theirs
 }
