@@ -12,16 +12,21 @@ record_with_perf() {
   perf record -q -N --no-bpf-event "$@" -- './my app'
 }
 
+# Two files may have a function of one name, as the program and its loader have _start.
+sum_by_name() {
+  awk '{ sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' | sort
+}
+
 # The samples and period of each function of ./perf.data in which EVENT was sampled, by perf.
 perf_self() {
   perf report --stdio --no-children --no-inline -g none -s sym -F period,sym 2>/dev/null |
     awk -v event="'$1'" '/^# Samples/ { is_wanted = $NF == event }
-      is_wanted && !/^#/ && NF && $3 !~ /^0x/ { print $3, $1 }' | sort
+      is_wanted && !/^#/ && NF && $3 !~ /^0x/ { print $3, $1 }' | sum_by_name
 }
 
 own_self() {
   pfold --annotate -e "$@" | sed -E 's/(;[^;]*_\[i\])+ / /; s/.*;//; s/_\[k\]//' |
-    awk '$1 !~ /^\[/ { sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' | sort
+    grep -v '^\[' | sum_by_name
 }
 
 @test "the text of perf script has perf report's sums, whatever its columns" {
