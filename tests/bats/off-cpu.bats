@@ -39,6 +39,17 @@ agrees_with_truth() {
   done < <(cut -d ' ' -f 1 truth | sort -u)
 }
 
+# record_truth env|as_nobody PROGRAM MODE: an ordinary user's rings overflow if the recorder is kept
+# off its CPU for a moment, so a recording that says so is made again. No other failure is.
+record_truth() {
+  for _ in 1 2 3; do
+    rm -f out.data
+    "$1" ./pcap-rec --off-cpu -o out.data -- "${@:2}" 2>&1 >truth | tee messages
+    if grep -q ' samples, 0 lost' messages; then return; fi
+  done
+  return 1
+}
+
 start_idle() {
   start "$@" >ready
   SUBJECT=$!
@@ -74,7 +85,7 @@ each_thread_has_the_whole_time() {
   needs_nobody
   cp "$BATS_FILE_TMPDIR/subject-fp" .
   for program in subject subject-fp; do
-    as_nobody ./pcap-rec --off-cpu -o out.data -- "./$program" phases >truth
+    record_truth as_nobody "./$program" phases
     fold_wall
     agrees_with_truth
   done
@@ -91,8 +102,7 @@ each_thread_has_the_whole_time() {
 @test "threads that share a CPU are runnable" {
   needs_nobody
   for user in env as_nobody; do
-    rm -f out.data
-    "$user" ./pcap-rec --off-cpu -o out.data -- ./subject rivals >truth
+    record_truth "$user" ./subject rivals
     fold_wall
     agrees_with_truth
     (($(time_in ';compute;(.*;)?\[runnable\] ') > 150000000))

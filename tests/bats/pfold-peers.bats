@@ -70,11 +70,14 @@ rows_of() {
   samples_in() {
     perf report -i perf.data --stdio --no-children -g none -n --sort comm --time "$1" | awk '/%.*shares/ { print $2 }'
   }
-  span=$(jq -rs 'map(select(.type == "sample"))[0].time | [. + 2e7, . + 4e7 - 1] |
-    map(tostring | .[:-9] + "." + .[-9:]) | join(",")' named)
+  # The interval of the middle sample is not empty, even if the program was kept off its CPU a while.
+  jq -s 'map(select(.type == "sample").time) | {start: .[0], index: ((.[length / 2 | floor] - .[0]) / 2e7 | floor)}' \
+    named >middle
+  span=$(jq -r '.start + .index * 2e7 | [., . + 2e7 - 1] | map(tostring | .[:-9] + "." + .[-9:]) | join(",")' middle)
   samples=$(samples_in "$span")
-  pfold --interval 20ms --json named | jq 'select(.from == 0.02).samples' | expect "$samples"
-  pfold --every 20ms --sort comm --json named | jq 'select(.from == 0.02).self_samples' | expect "$samples"
+  row="select(.from and (.from / 0.02 | round) == $(jq .index middle))"
+  pfold --interval 20ms --json named | jq "$row.samples" | expect "$samples"
+  pfold --every 20ms --sort comm --json named | jq "$row.self_samples" | expect "$samples"
   pfold --time 25%/2 --sort comm --json named | jq .self_samples | expect "$(samples_in 25%/2)"
 }
 
