@@ -29,7 +29,6 @@ void Sources::note(const Record& record) {
   const EventAttr& attr = *record.as<EventAttr>();
   has_switches |= attr.has_switches;
   has_wait_stacks |= attr.event == kWaitStackEvent;
-  has_switch_stacks |= attr.event == kSwitchStackEvent;
   has_perf_waits |= attr.event == kPerfOffCpuEvent;
   has_been_paired |= attr.event == kOffCpuEvent;
   if (is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES) ||

@@ -21,16 +21,15 @@ struct Sources {
   std::optional<Clock> clock;
   std::vector<std::string> switch_events;  // these sample a thread as it leaves a CPU
   bool has_switches = false;
-  bool has_wait_stacks = false;    // from pcap-rec --off-cpu
-  bool has_switch_stacks = false;  // from the same, where it has the privilege
-  bool has_perf_waits = false;     // from perf record --off-cpu
-  bool has_been_paired = false;    // by an earlier psym
+  bool has_wait_stacks = false;  // from pcap-rec --off-cpu
+  bool has_perf_waits = false;   // from perf record --off-cpu
+  bool has_been_paired = false;  // by an earlier psym
 
   void note(const Record& attr);
 
-  bool samples_switches() const { return has_switch_stacks || !switch_events.empty(); }
+  bool samples_switches() const { return !switch_events.empty(); }
   bool can_pair_switches() const {
-    return has_switches && (has_wait_stacks || !switch_events.empty()) && !has_perf_waits &&
+    return has_switches && (has_wait_stacks || samples_switches()) && !has_perf_waits &&
            !has_been_paired;
   }
   bool has_waits() const { return can_pair_switches() || (has_perf_waits && !has_been_paired); }

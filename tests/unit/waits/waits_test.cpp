@@ -28,7 +28,10 @@ class Story final : Sink {
                                      {"exclude_kernel", !sees_kernel},
                                      {"context_switch", true}}));
     waits_.on_record(Record("attr", {{"event", kWaitStackEvent}}));
-    if (sees_kernel) waits_.on_record(Record("attr", {{"event", kSwitchStackEvent}}));
+    if (sees_kernel) {
+      waits_.on_record(
+          Record("attr", {{"event", kSwitchStackEvent}, {"pmu_type", u64{1}}, {"config", "0x3"}}));
+    }
     sample(kRunDelayEvent, "", 0);
   }
 
